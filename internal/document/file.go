@@ -1,0 +1,133 @@
+package document
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tailscale/hujson"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tct/internal/diag"
+)
+
+// A File is a user's JSON or YAML file. The spans of its values point into Text.
+type File struct {
+	Path string
+	Text string
+	// Root is nil for a file that holds nothing.
+	Root *Value
+}
+
+// DecodeText turns a file's bytes into text: UTF-8, or what a byte order mark says.
+func DecodeText(data []byte) (string, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	if err != nil {
+		return "", diag.T("the text is not UTF-8; save it as UTF-8", "文本不是 UTF-8 编码；请另存为 UTF-8")
+	}
+	return string(text), nil
+}
+
+// ReadText reads a user's text file.
+func ReadText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	text, err := DecodeText(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
+}
+
+// IsYAML reports whether a file's name says that it is YAML.
+func IsYAML(path string) bool {
+	ext := strings.ToLower(filepath.Ext(path))
+	return ext == ".yaml" || ext == ".yml"
+}
+
+// Read reads a file as YAML if its name says so, and otherwise as JSON with comments and trailing commas.
+// An error names the file and the line.
+func Read(path string) (*File, error) {
+	text, err := ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// Parse is [Read] for text that is already in memory.
+func Parse(path, text string) (*File, error) {
+	file := &File{Path: path, Text: text}
+	var err error
+	if IsYAML(path) {
+		file.Root, err = parseYAML(text)
+	} else if strings.TrimSpace(text) != "" {
+		file.Root, err = ParseJSONC(text)
+	}
+	if syntax, ok := errors.AsType[*SyntaxError](err); ok {
+		return nil, file.ErrorAt(syntax.Offset, syntax.Message)
+	}
+	return file, err
+}
+
+// ParseJSONC is [ParseJSON] for text that people write, which may hold comments and trailing commas.
+func ParseJSONC(text string) (*Value, error) {
+	value, strictErr := ParseJSON(text)
+	if strictErr == nil {
+		return value, nil
+	}
+	// The comment reader has no bound on depth of its own.
+	if strings.Contains(strictErr.Error(), "exceeded max depth") {
+		return nil, strictErr
+	}
+	// Comments become spaces, so offsets still hold. A line comment needs a line end.
+	standard, err := hujson.Standardize([]byte(text + "\n"))
+	if err == nil {
+		return ParseJSON(string(standard))
+	}
+	var line, column int
+	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column)
+	offset := min(lineStart(text, line)+column-1, len(text))
+	if strict, ok := errors.AsType[*SyntaxError](strictErr); ok && (strict.Truncated || strict.Offset >= offset) {
+		return nil, strictErr // the same fault, in better words
+	}
+	return nil, &SyntaxError{Offset: offset, Message: diag.T("invalid JSON: %v", "JSON 无效：%v", errors.Unwrap(err))}
+}
+
+func lineStart(text string, line int) (offset int) {
+	for each := range strings.Lines(text) {
+		if line--; line <= 0 {
+			break
+		}
+		offset += len(each)
+	}
+	return offset
+}
+
+// Position returns where a value of this file starts.
+func (f *File) Position(v *Value) diag.Position {
+	if v == nil {
+		return diag.Position{Line: 1, Column: 1}
+	}
+	return diag.NewLocator(f.Text).Position(v.Span.Start)
+}
+
+// Error returns message as an error that names the file and the place of v.
+func (f *File) Error(v *Value, message diag.Text) error {
+	if v == nil {
+		return f.ErrorAt(0, message)
+	}
+	return f.ErrorAt(v.Span.Start, message)
+}
+
+// ErrorAt returns message as an error that names the file and the place of a byte offset.
+func (f *File) ErrorAt(offset int, message diag.Text) error {
+	at := diag.NewLocator(f.Text).Position(offset)
+	return fmt.Errorf("%s:%d:%d: %w", f.Path, at.Line, at.Column, message)
+}

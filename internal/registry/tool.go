@@ -1,0 +1,75 @@
+// Package registry holds every tool that the tester knows, and resolves names to methods.
+package registry
+
+import (
+	"strings"
+	"time"
+
+	"tct/internal/diag"
+	"tct/internal/schema"
+)
+
+// Identity is what is known of a tool before its source has started.
+type Identity struct {
+	// ID holds no dot.
+	ID string
+	// Written is the id as the source spells it, dots included. It resolves too.
+	Written string
+	// Kind names the kind of source, such as builtin, folder or declared.
+	Kind string
+	// Origin is the file, folder or URL that the tool comes from.
+	Origin string
+}
+
+// NewIdentity derives the id from the source's own name.
+func NewIdentity(name, kind, origin string) Identity {
+	return Identity{ID: strings.ReplaceAll(name, ".", "-"), Written: name, Kind: kind, Origin: origin}
+}
+
+// A Tool is what one [Source] supplies. Nobody changes it once the registry has it.
+type Tool struct {
+	// Identity is set by the registry.
+	Identity
+	// Title is the name for people, and defaults to the id.
+	Title       string
+	Description string
+	Version     string
+	// Icon is an emoji or a letter or two, and may be empty.
+	Icon    string
+	Methods []*Method
+	// Unavailable says why no method can run. The methods may still be listed.
+	Unavailable diag.Text
+	// Loading is set by the registry until the source has answered for the first time.
+	Loading bool
+
+	source Source
+	byName map[string]*Method
+}
+
+// A Method is one thing that can be called.
+type Method struct {
+	// Tool and Name, which is tool.method, are set by the registry.
+	Tool *Tool
+	Name string
+
+	Method      string
+	Description string
+	// Input is never nil once the registry has the method.
+	Input *schema.Schema
+	Async bool
+	// PeopleOnly is true where agentCallable is false: a person may run the method, a model may not.
+	PeopleOnly bool
+	// Timeout replaces the default limit if it is not zero.
+	Timeout  time.Duration
+	Keywords []string
+	// Aliases maps other names of arguments to the declared ones.
+	Aliases map[string]string
+	// Unavailable says why this one method cannot run.
+	Unavailable diag.Text
+}
+
+// Method returns the method of that name, or nil.
+func (t *Tool) Method(name string) *Method { return t.byName[name] }
+
+// Source returns the source that runs the tool.
+func (t *Tool) Source() Source { return t.source }
