@@ -1,0 +1,58 @@
+.DEFAULT_GOAL := help
+.PHONY: help build run dev generate test lint generated bench check
+.NOTPARALLEL:
+
+# npm writes this file last, so its age tells whether the packages are current.
+NPM_PACKAGES := node_modules/.package-lock.json
+GOLANGCI_LINT ?= bin/golangci-lint
+GENERATED := find web -type f \( -name '*_templ.go' -o -path 'web/static/*' \) -exec cksum {} + | sort -k 3
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: ## Build bin/tct
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/tct ./cmd/server
+
+run: ## Start the dashboard; pass flags in ARGS
+	go run ./cmd/server $(ARGS)
+
+dev: ## Start the dashboard, and restart it when Go, templates or built assets change
+	go tool templ generate -watch -watch-pattern '\.(go|templ)$$|web/static/' \
+		-cmd 'go run ./cmd/server serve --data .tct/dev'
+
+generate: $(NPM_PACKAGES) ## Regenerate the templ code and the bundles in web/static
+	go tool templ generate
+	npm run build
+
+test: $(if $(shell command -v npm),$(NPM_PACKAGES)) ## Run every test, with the race detector
+	go test -race ./...
+
+lint: $(NPM_PACKAGES) $(filter bin/%,$(GOLANGCI_LINT)) ## Run go vet, golangci-lint, tsc and eslint
+	go vet ./...
+	$(GOLANGCI_LINT) run ./...
+	npm run lint
+
+generated: $(NPM_PACKAGES) ## Check that generated files and go.mod are current
+	@mkdir -p bin
+	@$(GENERATED) > bin/generated.sums
+	@$(MAKE) --no-print-directory generate
+	@$(GENERATED) | diff bin/generated.sums - || \
+		{ echo 'These generated files were out of date, and have been rewritten. Commit them.'; exit 1; }
+	go mod tidy -diff
+	@used=$$(go list -m -f '{{.Version}}' modernc.org/libc) && \
+	wanted=$$(awk '/modernc.org\/libc v/ {print $$2}' "$$(go list -m -f '{{.GoMod}}' modernc.org/sqlite)") && \
+	test "$$used" = "$$wanted" || \
+		{ echo "modernc.org/sqlite needs modernc.org/libc $$wanted exactly, but go.mod has $$used."; exit 1; }
+
+bench: ## Run the benchmarks
+	go test -run '^$$' -bench . ./...
+
+check: generated build test lint ## Run all that CI runs
+
+$(NPM_PACKAGES): package.json package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@
+
+bin/golangci-lint: tools/go.mod tools/go.sum
+	go build -C tools -o ../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+	@touch $@
