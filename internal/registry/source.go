@@ -24,6 +24,12 @@ type Source interface {
 	Close() error
 }
 
+// A Gatekeeper is a [Source] with rules of its own, which a verdict or a dry run must foresee.
+type Gatekeeper interface {
+	// Refuse returns the failure that Call would give on those rules, or nil. It runs nothing.
+	Refuse(method *Method, arguments *document.Value) *Failure
+}
+
 // Host is what the registry offers to one source, for as long as the source lives.
 type Host interface {
 	// Changed asks for another Load. It does not block.

@@ -19,6 +19,8 @@ type Identity struct {
 	Kind string
 	// Origin is the file, folder or URL that the tool comes from.
 	Origin string
+	// Slow means that loading starts a process or a connection, so it is waited for only when needed.
+	Slow bool
 }
 
 // NewIdentity derives the id from the source's own name.
@@ -41,6 +43,10 @@ type Tool struct {
 	Unavailable diag.Text
 	// Loading is set by the registry until the source has answered for the first time.
 	Loading bool
+	// Broken is set by the registry if the source could not be loaded at all.
+	Broken bool
+	// Clash is set by the registry if two sources claim the id.
+	Clash bool
 
 	source Source
 	byName map[string]*Method
