@@ -1,0 +1,146 @@
+package folder
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tct/internal/diag"
+	"tct/internal/document"
+	"tct/internal/registry"
+)
+
+// A request is one line of JSON to worker.cjs: a call, an abort, or the answer to a secret.
+type request struct {
+	Type      string          `json:"type"`
+	Method    string          `json:"method,omitzero"`
+	TaskID    string          `json:"taskId,omitzero"`
+	MaxOutput int             `json:"maxOutput,omitzero"`
+	Arguments *document.Value `json:"arguments,omitzero"`
+	// Tagged says that the arguments hold big integers, as strings that start with the worker's mark.
+	Tagged bool    `json:"tagged,omitzero"`
+	Code   string  `json:"code,omitzero"`
+	Value  *string `json:"value,omitzero"`
+}
+
+// A reply is one line of JSON from worker.cjs, and then Size bytes of data.
+type reply struct {
+	Type      string  `json:"type"`
+	Size      int64   `json:"size"`
+	Fault     string  `json:"fault"`
+	Message   string  `json:"message"`
+	Code      string  `json:"code"`
+	Retryable bool    `json:"retryable"`
+	Percent   float64 `json:"percent"`
+
+	data jsontext.Value
+}
+
+func callRequest(call registry.Call, mark string) request {
+	arguments := tagBigIntegers(call.Arguments, mark)
+	return request{
+		Type: "call", Method: call.Method.Method, TaskID: call.TaskID, MaxOutput: call.MaxOutput,
+		Arguments: arguments, Tagged: arguments != call.Arguments,
+	}
+}
+
+// send leaves a failed write to the reader, which sees the worker end.
+func (w *worker) send(r request) {
+	_, _ = w.channel.Write(append(document.Marshal(r), '\n'))
+}
+
+// readMessages returns when the worker has ended or broken the protocol.
+func (w *worker) readMessages() {
+	in := bufio.NewReaderSize(w.channel, maxLine)
+	for {
+		var r reply
+		if line, err := in.ReadSlice('\n'); err != nil || json.Unmarshal(line, &r, document.Lenient) != nil {
+			return
+		}
+		switch r.Type {
+		case "progress":
+			w.progress(r.Percent, r.Message)
+		case "secret":
+			w.send(w.secret(r.Message))
+		case "spoiled":
+			w.spoiled.Store(true)
+		case "done":
+			var err error
+			if r.data, err = io.ReadAll(io.LimitReader(in, r.Size)); err != nil || int64(len(r.data)) != r.Size {
+				return
+			}
+			select {
+			case w.replies <- r:
+			default:
+				return // nothing was asked
+			}
+		}
+	}
+}
+
+// output words a reply for people.
+func (r reply) output(handler string, call registry.Call) registry.Output {
+	failure := &registry.Failure{Code: cmp.Or(r.Code, registry.CodeToolError), Retryable: r.Retryable}
+	switch r.Fault {
+	case "":
+		failure = nil
+	case "tooLarge":
+		return registry.TooLarge(call.MaxOutput)
+	case "load":
+		failure.Code = registry.CodeUnavailable
+		failure.Message = diag.T("%s could not be loaded: %s", "无法加载 %s：%s", handler, r.Message)
+	case "noExport":
+		failure.Code = registry.CodeNoHandler
+		failure.Message = diag.T("%s exports no function for %q. Export one function, or one for each method by its name.",
+			"%s 没有为 %q 导出函数。请导出一个函数，或按方法名各导出一个。", handler, call.Method.Method)
+	case "notJSON":
+		failure.Message = diag.T("%s returned a value that JSON cannot hold: %s", "%s 返回了 JSON 无法表示的值：%s", handler, r.Message)
+	case "uncaught":
+		failure.Message = diag.T("%s left an error unhandled: %s", "%s 有未处理的错误：%s", handler, r.Message)
+	default:
+		failure.Message = cmp.Or(diag.Plain(r.Message), diag.T("The tool failed and gave no reason.", "工具失败了，但没有给出原因。"))
+	}
+	return registry.Output{Data: r.data, Failure: failure}
+}
+
+// tagBigIntegers hides from JSON.parse the integers that it would round. It returns v itself if there are none.
+func tagBigIntegers(v *document.Value, mark string) *document.Value {
+	if v.Type() == document.Number && needsBigInt(v.Text) {
+		return document.NewString(mark + v.Text)
+	}
+	tagged := v
+	for i, item := range v.List() {
+		if changed := tagBigIntegers(item, mark); changed != item {
+			if tagged == v {
+				tagged = document.NewArray(slices.Clone(v.Items)...)
+			}
+			tagged.Items[i] = changed
+		}
+	}
+	for i, member := range v.Fields() {
+		if changed := tagBigIntegers(member.Value, mark); changed != member.Value {
+			if tagged == v {
+				tagged = document.NewObject(slices.Clone(v.Members)...)
+			}
+			tagged.Members[i].Value = changed
+		}
+	}
+	return tagged
+}
+
+// needsBigInt reports whether a literal is an integer that a Number would not both hold and print exactly.
+func needsBigInt(literal string) bool {
+	if len(literal) < 16 || strings.ContainsAny(literal, ".eE") {
+		return false
+	}
+	number, _ := strconv.ParseFloat(literal, 64) // out of range is infinite
+	return math.Abs(number) >= 1e21 ||
+		strconv.FormatFloat(number, 'f', 0, 64) != literal || strconv.FormatFloat(number, 'f', -1, 64) != literal
+}

@@ -1,0 +1,162 @@
+// Package source finds the tools that paths hold, and watches them for changes.
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"tct/internal/diag"
+	"tct/internal/registry"
+	"tct/internal/source/declared"
+	"tct/internal/source/folder"
+)
+
+// Options bound each tool's Node workers. Zero means the default.
+type Options struct {
+	Workers    int
+	WorkerIdle time.Duration
+}
+
+// Found is a source that a path holds, not yet made.
+type Found struct {
+	// Key is the kind and the absolute path, and tells the same source across scans.
+	Key  string
+	Open func() registry.Source
+}
+
+// A kind is one sort of source that a path can hold.
+type kind struct {
+	name string
+	// manifest is the file that makes a folder this kind. It is empty for a source that is a file.
+	manifest string
+	open     func(path string, o Options) registry.Source
+}
+
+var (
+	fileKind    = kind{name: declared.Kind, open: func(path string, _ Options) registry.Source { return declared.New(path) }}
+	folderKinds = []kind{
+		{folder.Kind, folder.Manifest, func(path string, o Options) registry.Source { return folder.New(path, folder.Options(o)) }},
+	}
+)
+
+// A place is where a source lies.
+type place struct {
+	kind kind
+	path string
+}
+
+func (p place) key() string { return p.kind.name + ":" + p.path }
+
+var (
+	dataFile = regexp.MustCompile(`(?i)\.(jsonc?|ya?ml)$`)
+	// settingsFile matches JSON and YAML that lies beside tools and is meant for other programs.
+	settingsFile = regexp.MustCompile(`(?i)^(package(-lock)?|npm-shrinkwrap|[jt]sconfig(\..+)?|deno|biome|composer|renovate` +
+		`|pnpm-(lock|workspace)|(docker-)?compose(\..+)?|tct|mcp|claude_desktop_config|plugin-manifest|.+\.config)\.\w+$`)
+)
+
+// Scan finds the sources in paths, in order and each once. A path is a tool folder, a file of
+// definitions, or a folder that holds either. What was found is returned even with an error.
+func Scan(paths []string, o Options) ([]Found, error) {
+	places, _, err := survey(paths)
+	found := make([]Found, len(places))
+	for i, p := range places {
+		found[i] = Found{Key: p.key(), Open: func() registry.Source { return p.kind.open(p.path, o) }}
+	}
+	return found, err
+}
+
+// survey returns the sources in paths, and the other folders that it looked in, where one may yet appear.
+func survey(paths []string) (places []place, vacant []string, err error) {
+	s := surveyor{seen: map[string]bool{}}
+	for _, path := range paths {
+		if fault := s.visit(path); errors.Is(fault, fs.ErrNotExist) {
+			err = errors.Join(err, fmt.Errorf("%s: %w", path, diag.T("there is no such file or folder of tools", "没有这个工具文件或文件夹")))
+		} else {
+			err = errors.Join(err, fault)
+		}
+	}
+	return s.places, s.vacant, err
+}
+
+type surveyor struct {
+	places []place
+	vacant []string
+	seen   map[string]bool
+}
+
+func (s *surveyor) add(k kind, path string) {
+	if !s.seen[path] {
+		s.seen[path] = true
+		s.places = append(s.places, place{k, path})
+	}
+}
+
+func (s *surveyor) visit(path string) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return err
+	case isManifest(path):
+		s.addFolder(filepath.Dir(path))
+	case !info.IsDir():
+		s.add(fileKind, path)
+	case !s.addFolder(path):
+		return s.visitEntries(path)
+	}
+	return nil
+}
+
+func (s *surveyor) visitEntries(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if skipped(entry.Name()) {
+			continue
+		}
+		path, mode := filepath.Join(dir, entry.Name()), entry.Type()
+		if mode&fs.ModeSymlink != 0 {
+			if target, err := os.Stat(path); err == nil {
+				mode = target.Mode()
+			}
+		}
+		if mode.IsDir() {
+			s.addFolder(path)
+		} else if mode.IsRegular() && dataFile.MatchString(entry.Name()) && !settingsFile.MatchString(entry.Name()) {
+			s.add(fileKind, path)
+		}
+	}
+	return err
+}
+
+// addFolder reports whether dir is a tool folder.
+func (s *surveyor) addFolder(dir string) bool {
+	for _, k := range folderKinds {
+		if _, err := os.Lstat(filepath.Join(dir, k.manifest)); err == nil {
+			s.add(k, dir)
+			return true
+		}
+	}
+	s.vacant = append(s.vacant, dir)
+	return false
+}
+
+func isManifest(path string) bool {
+	for _, k := range folderKinds {
+		if filepath.Base(path) == k.manifest {
+			return true
+		}
+	}
+	return false
+}
+
+// skipped reports whether a folder's entry is hidden or holds dependencies.
+func skipped(name string) bool { return strings.HasPrefix(name, ".") || name == "node_modules" }
