@@ -44,11 +44,9 @@ type reply struct {
 }
 
 func callRequest(call registry.Call, mark string) request {
-	arguments := tagBigIntegers(call.Arguments, mark)
-	return request{
-		Type: "call", Method: call.Method.Method, TaskID: call.TaskID, MaxOutput: call.MaxOutput,
-		Arguments: arguments, Tagged: arguments != call.Arguments,
-	}
+	r := request{Type: "call", Method: call.Method.Method, TaskID: call.TaskID, MaxOutput: call.MaxOutput}
+	r.Arguments = r.tagBigIntegers(call.Arguments, mark)
+	return r
 }
 
 // send leaves a failed write to the reader, which sees the worker end.
@@ -110,27 +108,21 @@ func (r reply) output(handler string, call registry.Call) registry.Output {
 	return registry.Output{Data: r.data, Failure: failure}
 }
 
-// tagBigIntegers hides from JSON.parse the integers that it would round. It returns v itself if there are none.
-func tagBigIntegers(v *document.Value, mark string) *document.Value {
-	if v.Type() == document.Number && needsBigInt(v.Text) {
+// tagBigIntegers copies v, hiding from JSON.parse the integers that it would round.
+func (r *request) tagBigIntegers(v *document.Value, mark string) *document.Value {
+	switch kind := v.Type(); {
+	case kind == document.Number && needsBigInt(v.Text):
+		r.Tagged = true
 		return document.NewString(mark + v.Text)
+	case kind != document.Array && kind != document.Object:
+		return v
 	}
-	tagged := v
-	for i, item := range v.List() {
-		if changed := tagBigIntegers(item, mark); changed != item {
-			if tagged == v {
-				tagged = document.NewArray(slices.Clone(v.Items)...)
-			}
-			tagged.Items[i] = changed
-		}
+	tagged := &document.Value{Kind: v.Kind, Items: slices.Clone(v.Items), Members: slices.Clone(v.Members)}
+	for i, item := range v.Items {
+		tagged.Items[i] = r.tagBigIntegers(item, mark)
 	}
-	for i, member := range v.Fields() {
-		if changed := tagBigIntegers(member.Value, mark); changed != member.Value {
-			if tagged == v {
-				tagged = document.NewObject(slices.Clone(v.Members)...)
-			}
-			tagged.Members[i].Value = changed
-		}
+	for i, member := range v.Members {
+		tagged.Members[i].Value = r.tagBigIntegers(member.Value, mark)
 	}
 	return tagged
 }

@@ -1,5 +1,6 @@
 // Loads one handler and runs its calls, one at a time. protocol.go is the other side.
 // Messages use a private channel, so the standard streams are the handler's to print on.
+/// <reference lib="es2024.string" />
 "use strict";
 
 const { AsyncLocalStorage } = require("node:async_hooks");
