@@ -18,8 +18,8 @@ type vcpReader struct {
 	blocks int
 	// spare is the last block's list of fields, for the next to use again.
 	spare []field
-	// endPending means that the last block stopped short, so a lone end marker is its own and no further fault.
-	endPending bool
+	// cutAt is where the last block stopped if it may have been cut short of its end marker, and otherwise 0.
+	cutAt int
 }
 
 func newVCPReader(text string) *vcpReader {
@@ -32,22 +32,33 @@ func (r *vcpReader) read(at, limit int, where setting) int {
 	m := r.tokens.nextMarker(at)
 	b := block{vcpTokens: &r.tokens, start: m, at: m.End, limit: limit, where: where, fields: r.spare[:0]}
 	if m.ends {
-		if where == inAnswer && !r.endPending {
+		endsLastBlock := r.cutAt > 0 && !strings.Contains(b.text[r.cutAt:at], toolKey)
+		if where == inAnswer && !endsLastBlock {
 			b.add(missingStart(m))
 			r.addCalls(&b)
 		}
-		r.endPending = false
+		r.cutAt = 0
 		return m.End
 	}
 	b.read()
-	r.spare = b.fields
-	mention := where != inAnswer && len(b.fields) == 0 && (!b.closed || !strings.ContainsAny(b.text[m.End:b.at], ":：\n"))
-	r.endPending = !mention && (b.cutInValue || where == inCodeFence && !b.closed)
-	if !mention {
-		b.checkKeys()
-		r.addCalls(&b)
+	r.spare, r.cutAt = b.fields, 0
+	if b.isMention() {
+		return b.at
 	}
+	if b.cutInValue || where == inCodeFence && !b.closed {
+		r.cutAt = b.at
+	}
+	b.checkKeys()
+	r.addCalls(&b)
 	return b.at
+}
+
+// isMention reports whether markers outside the answer are only spoken of, with no call between them.
+func (b *block) isMention() bool {
+	if b.where == inAnswer || len(b.fields) > 0 {
+		return false
+	}
+	return !b.closed || b.where == inReasoning && !b.misreadName()
 }
 
 // checkKeys reports what is wrong with the block's keys taken together, and drops repeated ones.

@@ -31,11 +31,9 @@ type block struct {
 // A label is a key and its colon, before an opening fence.
 type label struct{ key, colon diag.Span }
 
-func (b *block) slice(s diag.Span) string { return b.text[s.Start:s.End] }
-
 func (b *block) read() {
 	if !b.start.exact && b.start.End < len(b.text) {
-		b.add(misspeltMarker(b.slice(b.start.Span), b.start.spelling(), b.start.Span))
+		b.add(wrongStart(b.slice(b.start.Span), b.start))
 	}
 	for from := b.at; !b.done; from = max(from, b.at) {
 		f, m := b.nextFence(from), b.nextMarker(b.at)
@@ -100,7 +98,7 @@ func (b *block) meetMarker(m marker) {
 		if m.End == len(b.text) && strings.HasPrefix(b.start.closer(), b.slice(m.Span)) {
 			b.addAlways(truncatedBlock(b.start))
 		} else {
-			b.addAlways(misspeltMarker(b.slice(m.Span), b.start.closer(), m.Span))
+			b.addAlways(wrongEnd(b.slice(m.Span), b.start, m.Span))
 		}
 	default:
 		b.add(strayText(b.slice(m.Span), m.Span))

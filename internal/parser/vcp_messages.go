@@ -6,10 +6,16 @@ import (
 	"tct/internal/diag"
 )
 
-func misspeltMarker(written, want string, at diag.Span) diag.Diagnostic {
+func wrongStart(written string, start marker) diag.Diagnostic {
+	return failure("wrong-marker", start.Span,
+		diag.T("%s is not a start marker, so this block would not be seen.", "%s 不是开始标记，此块不会被识别。", written),
+		diag.T("Start the block with exactly %s and end it with %s.", "请严格以 %s 开始此块，并以 %s 结束。", start.spelling(), start.closer()))
+}
+
+func wrongEnd(written string, start marker, at diag.Span) diag.Diagnostic {
 	return failure("wrong-marker", at,
-		diag.T("%s is not the marker that belongs here.", "%s 不是此处应有的标记。", written),
-		diag.T("Write exactly %s.", "请严格写成 %s。", want))
+		diag.T("%s does not end a block that starts with %s.", "%s 不能结束以 %s 开始的块。", written, start.spelling()),
+		diag.T("Write exactly %s.", "请严格写成 %s。", start.closer()))
 }
 
 func missingStart(end marker) diag.Diagnostic {

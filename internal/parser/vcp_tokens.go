@@ -78,6 +78,8 @@ func newVCPTokens(text string) vcpTokens {
 	return vcpTokens{text: text, angles: findByte(text, '<'), brackets: findByte(text, '['), markerFrom: never, fenceFrom: never}
 }
 
+func (t *vcpTokens) slice(s diag.Span) string { return t.text[s.Start:s.End] }
+
 func (t *vcpTokens) nextMarker(from int) marker {
 	if from < t.markerFrom || from > t.marker.Start {
 		t.markerFrom, t.marker = from, t.searchMarker(from)
@@ -139,6 +141,7 @@ func nearMarkerAt(text string, at int) (m marker, ok bool) {
 	head := text[at:min(at+mostBrackets, len(text))]
 	lead := head[:len(head)-len(strings.TrimLeft(head, "<[{/ "))]
 	rest, ends := cutWord(text[at+len(lead):], "end")
+	m.ends = ends
 	if rest, ok = cutWord(rest, "tool"); !ok {
 		return m, false
 	}
@@ -146,16 +149,16 @@ func nearMarkerAt(text string, at int) (m marker, ok bool) {
 		return m, false
 	}
 	rest, m.escape = cutWord(rest, "escape")
-	if rest != "" && isKeyRune(rune(rest[0])) && rest[0] < unicode.MaxASCII {
+	if rest != "" && rest[0] < unicode.MaxASCII && isKeyRune(rune(rest[0])) {
 		return m, false
 	}
 	tail := rest[:min(mostBrackets, len(rest))]
 	tail = strings.TrimRight(tail[:len(tail)-len(strings.TrimLeft(tail, "]}> "))], " ")
 	m.Span = span(at, len(text)-len(rest)+len(tail))
-	m.ends = ends || strings.Contains(lead, "/")
 	if strings.Contains(text[at:m.End], m.spelling()) {
 		return m, false // the marker itself follows these extra brackets
 	}
+	m.ends = ends || strings.Contains(lead, "/")
 	if strings.HasPrefix(lead, "<<") || strings.HasPrefix(lead, "<[") {
 		return m, true
 	}
