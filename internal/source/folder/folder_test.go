@@ -238,7 +238,7 @@ func TestLateErrorSparesTheNextCall(t *testing.T) {
 
 func TestManifest(t *testing.T) {
 	p, _ := load(t, Options{}, files{Manifest: `{"name": "Kit", "timeout": "30s", "async": true, "displayName": "x", "author": "y",
-		"paramters": {},
+		"parameter": {},
 		"methods": [{"name": "a", "aliases": {"x": "y"}}, {"name": "b", "async": false, "agentCallable": false},
 			{"name": "c", "timeout": 5}]}`})
 	var got []string

@@ -113,7 +113,8 @@ async function call(run, { method, taskId, maxOutput, arguments: args = {} }) {
   };
   let value;
   try {
-    value = await handler(args, { method, taskId, progress, signal: run.controller.signal });
+    // Node makes the signal on first use, which is costly, and most handlers never ask.
+    value = await handler(args, { method, taskId, progress, get signal() { return run.controller.signal; } });
   } catch (error) {
     if (!run.controller.signal.aborted) logError(error);
     // A DOMException's numeric code is a relic, and means nothing to a caller.
