@@ -71,7 +71,12 @@ func trimSpan(text string, s diag.Span, drop func(rune) bool) diag.Span {
 	return span(start, start+len(strings.TrimRightFunc(rest, drop)))
 }
 
-func trimSpaceRight(s string) string { return strings.TrimRightFunc(s, unicode.IsSpace) }
+func trimSpaceRight(s string) string {
+	if s != "" && ' ' < s[len(s)-1] && s[len(s)-1] < unicode.MaxASCII {
+		return s
+	}
+	return strings.TrimRightFunc(s, unicode.IsSpace)
+}
 
 // excerpt is as much of users' text as a message quotes.
 func excerpt(s string) string { return diag.Clip(s, 60) }

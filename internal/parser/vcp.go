@@ -151,7 +151,7 @@ func (b *block) fill(call *Call, fields []field) {
 			arguments++
 		}
 	}
-	values := make([]document.Value, arguments+1)
+	values := make([]document.Value, arguments+1) // one allocation, with the object itself last
 	members := make([]document.Member, 0, arguments)
 	for _, f := range fields {
 		switch f.key {

@@ -63,7 +63,7 @@ func (b *block) labelBefore(f fence, from int) (l label, ok bool) {
 	}
 	l.colon = span(from+len(rest), from+len(labelled))
 	rest = trimSpaceRight(rest)
-	l.key = span(from+len(strings.TrimRightFunc(rest, isKeyRune)), from+len(rest))
+	l.key = span(from+keyStart(rest), from+len(rest))
 	return l, l.key.Start < l.key.End
 }
 
@@ -132,7 +132,8 @@ func (b *block) leavesReasoning(s diag.Span) bool {
 
 // passGap moves over the text between fields, up to end, and reports whether the block goes on.
 func (b *block) passGap(end int) bool {
-	if gap := span(b.at, end); strings.TrimLeftFunc(b.slice(gap), isSeparator) != "" {
+	gap := span(b.at, end)
+	if text := b.slice(gap); text != ",\n" && text != "\n" && strings.TrimLeftFunc(text, isSeparator) != "" {
 		if b.leavesReasoning(gap) {
 			return false
 		}

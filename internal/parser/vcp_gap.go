@@ -49,7 +49,7 @@ func unfencedValue(key, value string, at diag.Span) diag.Diagnostic {
 		return failure("wrong-fence", at,
 			diag.T("The fences around the value of %q are misspelt.", "%q 的值两侧的定界符写错了。", key),
 			diag.T("Write exactly %s:「始」…「末」, or 「始ESCAPE」…「末ESCAPE」, with corner brackets.", "请严格写成 %s:「始」…「末」 或 「始ESCAPE」…「末ESCAPE」，并使用直角引号。", key))
-	case strings.HasSuffix(value, plainFences.close):
+	case strings.HasSuffix(value, plainClose):
 		return failure("unfenced-value", at,
 			diag.T("The value of %q does not start with 「始」.", "%q 的值没有以「始」开头。", key),
 			diag.T("Put 「始」 right after the colon.", "请在冒号之后紧接着写「始」。"))

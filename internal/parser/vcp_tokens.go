@@ -13,6 +13,9 @@ const (
 	escapeStartMarker = "<<<[TOOL_REQUEST_ESCAPE]>>>"
 	escapeEndMarker   = "<<<[END_TOOL_REQUEST_ESCAPE]>>>"
 
+	plainOpen  = "「始」"
+	plainClose = "「末」"
+
 	toolKey    = "tool_name"
 	commandKey = "command"
 	idKey      = "request_id"
@@ -22,10 +25,9 @@ const (
 type fencePair struct{ open, close string }
 
 var (
-	plainFences  = &fencePair{"「始」", "「末」"}
+	plainFences  = &fencePair{plainOpen, plainClose}
 	escapeFences = &fencePair{"「始ESCAPE」", "「末ESCAPE」"}
 	expFences    = &fencePair{"「始exp」", "「末exp」"}
-	allFences    = [...]*fencePair{plainFences, escapeFences, expFences}
 )
 
 // The last byte of 」 ends every fence, and that of 始 or 末 tells which it is. All are rare in CJK text.
@@ -112,8 +114,12 @@ func searchFence(text string, from int) fence {
 			return fence{Span: span(len(text), len(text))}
 		}
 		end += i + 1
-		for _, pair := range allFences {
-			if opens := strings.HasSuffix(text[from:end], pair.open); opens || strings.HasSuffix(text[from:end], pair.close) {
+		s := text[from:end]
+		if opens := strings.HasSuffix(s, plainOpen); opens || strings.HasSuffix(s, plainClose) { // constants compare without a call
+			return fence{span(end-len(plainOpen), end), plainFences, opens}
+		}
+		for _, pair := range [...]*fencePair{escapeFences, expFences} {
+			if opens := strings.HasSuffix(s, pair.open); opens || strings.HasSuffix(s, pair.close) {
 				return fence{span(end-len(pair.open), end), pair, opens}
 			}
 		}
@@ -149,7 +155,7 @@ func nearMarkerAt(text string, at int) (m marker, ok bool) {
 		return m, false
 	}
 	rest, m.escape = cutWord(rest, "escape")
-	if rest != "" && rest[0] < unicode.MaxASCII && isKeyRune(rune(rest[0])) {
+	if rest != "" && isKeyByte[rest[0]] {
 		return m, false
 	}
 	tail := rest[:min(mostBrackets, len(rest))]
@@ -166,7 +172,7 @@ func nearMarkerAt(text string, at int) (m marker, ok bool) {
 	const reach = 32
 	if m.ends {
 		before := text[max(at-reach, 0):at]
-		return m, strings.HasSuffix(strings.TrimRightFunc(before, isSeparator), plainFences.close)
+		return m, strings.HasSuffix(strings.TrimRightFunc(before, isSeparator), plainClose)
 	}
 	after := text[m.End:min(m.End+reach, len(text))]
 	return m, strings.Contains(after, toolKey) && strings.Contains(after, "始")
@@ -186,10 +192,27 @@ func cutWord(s, word string) (string, bool) {
 
 // isKeyRune counts combining marks as letters, since many scripts cannot spell a word without them.
 func isKeyRune(r rune) bool {
-	if r <= unicode.MaxASCII {
-		return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9' || r == '_' || r == '-'
+	return r == '_' || r == '-' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
+
+// isKeyByte is isKeyRune for ASCII, without decoding.
+var isKeyByte = func() (table [256]bool) {
+	for r := range rune(unicode.MaxASCII) {
+		table[r] = isKeyRune(r)
 	}
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+	return table
+}()
+
+// keyStart returns where the key that s ends with starts.
+func keyStart(s string) int {
+	at := len(s)
+	for at > 0 && isKeyByte[s[at-1]] {
+		at--
+	}
+	if at > 0 && s[at-1] > unicode.MaxASCII {
+		return len(strings.TrimRightFunc(s[:at], isKeyRune))
+	}
+	return at
 }
 
 func isComma(r rune) bool { return r == ',' || r == '，' }
