@@ -78,6 +78,9 @@ func kindOf(v *document.Value) kinds {
 		if !strings.ContainsAny(v.Text, ".eE") {
 			return kindInteger
 		}
+		if !strings.ContainsAny(v.Text, "eE") && !strings.HasSuffix(v.Text, "0") {
+			return kindFraction
+		}
 		if exact, ok := new(big.Rat).SetString(v.Text); ok && exact.IsInt() {
 			return kindInteger
 		}

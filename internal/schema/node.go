@@ -49,8 +49,14 @@ type node struct {
 }
 
 type enum struct {
-	values  []*document.Value
-	strings map[string]bool
+	values []*document.Value
+	// scalars finds a scalar that is spelt as in the schema without a search.
+	scalars map[scalar]bool
+}
+
+type scalar struct {
+	kind document.Kind
+	text string
 }
 
 type union struct {
@@ -272,21 +278,19 @@ func appendNew(nodes []*node, more ...*node) []*node {
 }
 
 func newEnum(plain ...any) enum {
-	e := enum{strings: map[string]bool{}}
+	e := enum{scalars: map[scalar]bool{}}
 	for _, value := range plain {
-		e.values = append(e.values, fromPlain(value))
-		if text, ok := value.(string); ok {
-			e.strings[text] = true
+		v := fromPlain(value)
+		e.values = append(e.values, v)
+		if !kindOf(v).has(kindContainer) {
+			e.scalars[scalar{v.Kind, v.Text}] = true
 		}
 	}
 	return e
 }
 
 func (e enum) has(v *document.Value) bool {
-	if v.Kind == document.String {
-		return e.strings[v.Text]
-	}
-	return slices.ContainsFunc(e.values, v.Equal)
+	return e.scalars[scalar{v.Kind, v.Text}] || v.Kind != document.String && slices.ContainsFunc(e.values, v.Equal)
 }
 
 // A step leads from a container to a member or an item.

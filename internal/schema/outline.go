@@ -72,9 +72,11 @@ func (o *outliner) of(doc *document.Value) *outline {
 			out.properties = mergeProperties(out.properties, o.of(branch).properties, "")
 		}
 	}
-	if out.choices != nil {
-		out.choices = slices.DeleteFunc(distinct(out.choices), func(v *document.Value) bool { return !out.kinds.has(kindOf(v)) })
+	out.choices = slices.DeleteFunc(distinct(out.choices), func(v *document.Value) bool { return !out.kinds.has(kindOf(v)) })
+	if len(out.choices) > 0 {
 		out.kinds &= kindsOf(out.choices)
+	} else { // an enum that contradicts its type still leaves a field of that type
+		out.choices = nil
 	}
 	o.outlines[doc] = out
 	return out

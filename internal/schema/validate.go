@@ -30,10 +30,13 @@ type visit struct {
 	value *document.Value
 }
 
+// maxDigits caps the configured limit, since math/big cannot expand an exponent of any size.
+const maxDigits = 100_000
+
 func newRun(limits document.Limits) *run {
 	return &run{limits: document.Limits{
 		Depth:  cmp.Or(limits.Depth, document.DefaultLimits.Depth),
-		Digits: cmp.Or(limits.Digits, document.DefaultLimits.Digits),
+		Digits: min(cmp.Or(limits.Digits, document.DefaultLimits.Digits), maxDigits),
 	}}
 }
 
