@@ -53,6 +53,6 @@ $(NPM_PACKAGES): package.json package-lock.json
 	npm ci --no-audit --no-fund
 	@touch $@
 
-bin/golangci-lint: tools/go.mod tools/go.sum
-	go build -C tools -o ../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+bin/golangci-lint: .ci/lint/go.mod .ci/lint/go.sum
+	go build -C .ci/lint -o ../../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 	@touch $@

@@ -131,3 +131,16 @@ func (f *File) ErrorAt(offset int, message diag.Text) error {
 	at := diag.NewLocator(f.Text).Position(offset)
 	return fmt.Errorf("%s:%d:%d: %w", f.Path, at.Line, at.Column, message)
 }
+
+// PathFrom resolves a path that a file in dir names. A leading ~ is the home folder, as in a shell.
+func PathFrom(dir, path string) string {
+	if rest, found := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); found {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}

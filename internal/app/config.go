@@ -1,0 +1,135 @@
+package app
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"reflect"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"tct/internal/diag"
+	"tct/internal/document"
+)
+
+// Config is tct.yaml, with flags and variables laid over it.
+type Config struct {
+	Tools     []string `json:"tools"`
+	Root      []string `json:"root"`
+	Data      string   `json:"data"`
+	Listen    string   `json:"listen"`
+	PublicURL string   `json:"public-url"`
+	Limits    Limits   `json:"limits"`
+}
+
+// Limits are the sizes and times past which the tester refuses.
+type Limits struct {
+	Body          Size          `json:"body"`
+	Nesting       int           `json:"nesting"`
+	Digits        int           `json:"digits"`
+	Result        Size          `json:"result"`
+	Preview       Size          `json:"preview"`
+	CallTimeout   time.Duration `json:"callTimeout"`
+	TaskTimeout   time.Duration `json:"taskTimeout"`
+	RunningTasks  int           `json:"runningTasks"`
+	PendingTasks  int           `json:"pendingTasks"`
+	Workers       int           `json:"workers"`
+	WorkerIdle    time.Duration `json:"workerIdle"`
+	ProgressLines int           `json:"progressLines"`
+	HistoryCalls  int           `json:"historyCalls"`
+	HistorySize   Size          `json:"historySize"`
+
+	At *document.Value `json:",self"`
+}
+
+// Size is a number of bytes, written like 16MiB.
+type Size int64
+
+// UnmarshalText reads a number with or without a unit.
+func (s *Size) UnmarshalText(text []byte) error {
+	bytes, err := humanize.ParseBytes(string(text))
+	if err != nil {
+		return diag.T("%q is not a size such as 16MiB", "%q 不是有效的大小（如 16MiB）", string(text))
+	}
+	*s = Size(bytes)
+	return nil
+}
+
+// DefaultLimits returns the limits that hold where tct.yaml sets none.
+func DefaultLimits() Limits {
+	return Limits{
+		Body: 16 << 20, Nesting: document.DefaultLimits.Depth, Digits: document.DefaultLimits.Digits,
+		Result: 16 << 20, Preview: 64 << 10, CallTimeout: time.Minute, TaskTimeout: time.Hour,
+		RunningTasks: 32, PendingTasks: 100_000, Workers: 8, WorkerIdle: 5 * time.Minute,
+		ProgressLines: 200, HistoryCalls: 10_000, HistorySize: 1 << 30,
+	}
+}
+
+// LoadConfig reads the file at path, or ./tct.yaml if path is empty and that exists.
+// What overrides sets replaces the file's value, and defaults fill the rest.
+func LoadConfig(path string, overrides Config) (Config, error) {
+	config := Config{Limits: DefaultLimits()}
+	if path == "" && exists("tct.yaml") {
+		path = "tct.yaml"
+	}
+	if path != "" {
+		if err := config.read(path); err != nil {
+			return config, err
+		}
+	}
+	var defaultTools []string
+	if info, err := os.Stat("tools"); err == nil && info.IsDir() {
+		defaultTools = []string{"tools"}
+	}
+	config.Tools = firstList(overrides.Tools, config.Tools, defaultTools)
+	config.Root = firstList(overrides.Root, config.Root, []string{"."})
+	config.Data = cmp.Or(overrides.Data, config.Data, ".tct")
+	config.Listen = cmp.Or(overrides.Listen, config.Listen, "127.0.0.1:7410")
+	config.PublicURL = cmp.Or(overrides.PublicURL, config.PublicURL)
+	for _, root := range config.Root {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			return config, diag.T("--root %s is not a folder", "--root %s 不是文件夹", root)
+		}
+	}
+	return config, nil
+}
+
+func (c *Config) read(path string) error {
+	file, err := document.Read(path)
+	if err != nil {
+		return err
+	}
+	if err := file.Decode(file.Root, c); err != nil {
+		return err
+	}
+	for field, value := range reflect.ValueOf(c.Limits).Fields() {
+		if key := field.Tag.Get("json"); value.CanInt() && value.Int() <= 0 {
+			return file.Error(c.Limits.At.Get(key), diag.T("%q must be more than 0", "%q 必须大于 0", key))
+		}
+	}
+	dir := filepath.Dir(path)
+	for _, paths := range [][]string{c.Tools, c.Root} {
+		for i := range paths {
+			paths[i] = document.PathFrom(dir, paths[i])
+		}
+	}
+	if c.Data != "" {
+		c.Data = document.PathFrom(dir, c.Data)
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func firstList(lists ...[]string) []string {
+	for _, list := range lists {
+		if list != nil {
+			return list
+		}
+	}
+	return nil
+}

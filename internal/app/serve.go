@@ -1,0 +1,117 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"tct/internal/history"
+	"tct/internal/server"
+	"tct/internal/source"
+	"tct/internal/store"
+)
+
+// Shorter than the ten seconds that Docker waits before it kills.
+const drainTime = 5 * time.Second
+
+// A Dashboard is an app that has its database and its port.
+type Dashboard struct {
+	app      *App
+	server   *server.Server
+	listener net.Listener
+	log      *slog.Logger
+}
+
+// Listen opens the database and the port. An empty token means a random one.
+func (a *App) Listen(ctx context.Context, token string, log *slog.Logger) (_ *Dashboard, err error) {
+	d := &Dashboard{app: a, log: log}
+	if d.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", a.Config.Listen); err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer func() {
+		if err != nil {
+			_ = d.listener.Close()
+		}
+	}()
+	access, err := server.NewAccess(token, a.Config.Listen, d.listener.Addr(), a.Config.PublicURL)
+	if err != nil {
+		return nil, err
+	}
+	a.Registry.Start()
+	if a.db, err = store.Open(ctx, a.Config.Data); err != nil {
+		return nil, err
+	}
+	limits := a.Config.Limits
+	a.Sandbox.History, err = history.Open(ctx, a.db, a.bus, history.Limits{Calls: limits.HistoryCalls, Bytes: int64(limits.HistorySize)})
+	if err != nil {
+		return nil, err
+	}
+	queue, err := a.tasks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d.server = server.New(server.Options{
+		Access: access, Sandbox: a.Sandbox, Tasks: queue, DB: a.db, Bus: a.bus, Log: log,
+		BodyBytes: int64(limits.Body), PreviewBytes: int(limits.Preview),
+		Refresh: func() {
+			d.rescan(nil)
+			a.Registry.ReloadTool("")
+		},
+	})
+	return d, nil
+}
+
+// URL returns the address that signs a browser in.
+func (d *Dashboard) URL() string { return d.server.Access.SignInURL() }
+
+// Addr returns the address that is listened on.
+func (d *Dashboard) Addr() net.Addr { return d.listener.Addr() }
+
+func (d *Dashboard) rescan(changed []string) {
+	if err := d.app.scan(); err != nil {
+		d.log.Warn("scanning for tools", "error", err)
+	}
+	d.app.Registry.Reload(changed...)
+	d.app.Registry.Start()
+}
+
+// Serve answers requests until ctx ends, then lets calls and tasks finish for a bounded time.
+func (d *Dashboard) Serve(ctx context.Context) error {
+	defer background(func(ctx context.Context) {
+		warn := func(err error) { d.log.Warn("watching tools", "error", err) }
+		if err := source.Watch(ctx, d.app.Config.Tools, d.rescan, warn); err != nil && ctx.Err() == nil {
+			warn(err)
+		}
+	})()
+	requests, cancelRequests := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancelRequests()
+	httpServer := &http.Server{
+		Handler: d.server, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		BaseContext: func(net.Listener) context.Context { return requests },
+		ErrorLog:    slog.NewLogLogger(d.log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- httpServer.Serve(d.listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	draining, stopDraining := context.WithTimeout(requests, drainTime)
+	defer stopDraining()
+	var drained sync.WaitGroup
+	drained.Go(func() { d.server.Tasks.Drain(draining) })
+	_ = httpServer.Shutdown(draining) // what outlasts the drain is cancelled below
+	drained.Wait()
+	cancelRequests()
+	d.server.Wait(time.Second)
+	if err := errors.Join(httpServer.Close(), <-failed); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,174 @@
+// Package sandbox is the one path of every call: resolve, coerce, validate, apply policy, run, mask and record.
+package sandbox
+
+import (
+	"context"
+	"time"
+
+	"tct/internal/diag"
+	"tct/internal/document"
+	"tct/internal/history"
+	"tct/internal/registry"
+	"tct/internal/schema"
+	"tct/internal/tasks"
+)
+
+// Limits bound a call.
+type Limits struct {
+	Values      document.Limits
+	ResultBytes int
+	CallTimeout time.Duration
+	TaskTimeout time.Duration
+}
+
+// A Sandbox checks and runs calls. It is safe for concurrent use once its fields are set.
+type Sandbox struct {
+	Registry *registry.Registry
+	Secrets  *Secrets
+	Limits   Limits
+	// Tasks opens the queue on first need.
+	Tasks func(context.Context) (*tasks.Queue, error)
+	// History is nil where calls are not kept.
+	History *history.Log
+}
+
+// A Request asks for one call.
+type Request struct {
+	Name string
+	// Arguments may be nil for none.
+	Arguments *document.Value
+	// Async runs any method as a task.
+	Async bool
+	// Wait runs an asynchronous method to its end in place of submitting it.
+	Wait bool
+	// DryRun stops after validation and policy.
+	DryRun bool
+	// Raw skips coercion and validation.
+	Raw bool
+	// Agent means that a model asks, which may call only what is agentCallable.
+	Agent bool
+	// Origin names the door, and Browser the signed-in browser if there is one. Both go into the history.
+	Origin  string
+	Browser string
+	// Progress may be nil.
+	Progress func(percent float64, message string)
+
+	taskID string
+}
+
+// Run takes a request through the whole path, and returns its result with secrets masked.
+// A call that fails is a result; an error means that the tester could not work, as when the queue is full.
+func (s *Sandbox) Run(ctx context.Context, request Request) (*Result, error) {
+	result, err := s.run(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	result = s.Secrets.maskResult(result)
+	if s.History != nil && !request.DryRun {
+		s.record(request, result)
+	}
+	return result, nil
+}
+
+func (s *Sandbox) run(ctx context.Context, request Request) (*Result, error) {
+	if request.Arguments.Type() <= document.Null {
+		request.Arguments = document.NewObject()
+	}
+	method, failure := s.Registry.For(ctx, request.Name).Resolve(request.Name)
+	started := time.Now()
+	result := &Result{Name: diag.Clip(request.Name, 1000), Timestamp: started.UTC().Truncate(time.Millisecond)}
+	checked := schema.Checked{Arguments: request.Arguments}
+	if failure == nil {
+		result.Name = method.Name
+		checked, failure = s.admit(method, request)
+	}
+	result.Arguments, result.Coercions = checked.Arguments, checked.Coercions
+	result.Problems, result.Warnings = checked.Problems, checked.Warnings
+	if fault := s.Limits.Values.Check(request.Arguments); failure != nil && !fault.IsZero() {
+		result.Arguments = nil // too deep to be written back
+	}
+	switch {
+	case failure != nil || request.DryRun:
+		result.settle(failure)
+	case request.Async || method.Async && !request.Wait:
+		if err := s.submit(ctx, request, result); err != nil {
+			return nil, err
+		}
+	default:
+		s.execute(ctx, method, request, result)
+	}
+	result.DurationMs = milliseconds(time.Since(started))
+	return result, nil
+}
+
+// admit makes every decision that comes before a run, for runs and verdicts alike.
+func (s *Sandbox) admit(method *registry.Method, request Request) (schema.Checked, *registry.Failure) {
+	checked := schema.Checked{Arguments: request.Arguments}
+	if request.Agent && method.PeopleOnly {
+		return checked, &registry.Failure{Code: registry.CodeNotCallable, Message: diag.T(
+			"%s is not open to models (agentCallable is false). Ask the user to run it.",
+			"%s 不允许模型调用（agentCallable 为 false）。请让用户自己运行。", method.Name)}
+	}
+	unavailable := method.Unavailable
+	if !request.Raw && unavailable.IsZero() {
+		if err := method.Input.Err(); err != nil {
+			unavailable = diag.From(err)
+		}
+	}
+	if !unavailable.IsZero() {
+		return checked, &registry.Failure{Code: registry.CodeUnavailable,
+			Message: diag.T("%s is unavailable: %s", "%s 不可用：%s", method.Name, unavailable)}
+	}
+	if request.Raw {
+		checked.Problems = s.rawProblems(request.Arguments)
+	} else {
+		checked = method.Input.Check(request.Arguments, schema.Options{Limits: s.Limits.Values, Aliases: method.Aliases})
+	}
+	if len(checked.Problems) > 0 {
+		return checked, invalidArguments(method, checked.Problems)
+	}
+	if !method.Tool.Unavailable.IsZero() {
+		return checked, method.Tool.Failure()
+	}
+	if gatekeeper, ok := method.Tool.Source().(registry.Gatekeeper); ok {
+		return checked, gatekeeper.Refuse(method, checked.Arguments)
+	}
+	return checked, nil
+}
+
+// rawProblems are the few things that no tool can be sent, even raw.
+func (s *Sandbox) rawProblems(arguments *document.Value) []schema.Problem {
+	fault := s.Limits.Values.Check(arguments)
+	if arguments.Kind != document.Object {
+		fault = diag.T("The arguments must be a JSON object.", "参数必须是 JSON 对象。")
+	}
+	if fault.IsZero() {
+		return nil
+	}
+	return []schema.Problem{{Message: fault}}
+}
+
+func invalidArguments(method *registry.Method, problems []schema.Problem) *registry.Failure {
+	const spelledOut = 5
+	message := diag.T("Invalid arguments for %s.", "%s 的参数无效。", method.Name)
+	for _, problem := range problems[:min(len(problems), spelledOut)] {
+		message = message.Then(problem.Message)
+	}
+	if more := len(problems) - spelledOut; more > 0 {
+		message = message.Then(diag.T("There are %d more problems.", "另有 %d 个问题。", more))
+	}
+	return &registry.Failure{Code: registry.CodeInvalidArguments, Message: message}
+}
+
+func (s *Sandbox) record(request Request, result *Result) {
+	input := document.NewObject()
+	if request.Arguments != nil && result.Arguments != nil {
+		input = s.Secrets.MaskValue(request.Arguments)
+	}
+	result.ID = history.NewID()
+	s.History.Add(history.Entry{
+		ID: result.ID, Name: result.Name, Status: string(result.Status), CreatedAt: result.Timestamp,
+		Origin: request.Origin, Browser: request.Browser, Raw: request.Raw,
+		Input: input.JSON(), Result: document.Marshal(result, diag.BothLanguages()),
+	})
+}

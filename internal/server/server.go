@@ -1,0 +1,115 @@
+// Package server owns the routes: access control, the pages, the JSON API and the websocket.
+package server
+
+import (
+	"log/slog"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
+
+	"tct/internal/diag"
+	"tct/internal/events"
+	"tct/internal/sandbox"
+	"tct/internal/store"
+	"tct/internal/tasks"
+	"tct/web/static"
+)
+
+// Options are the parts that a server is a door to.
+type Options struct {
+	Access  *Access
+	Sandbox *sandbox.Sandbox
+	Tasks   *tasks.Queue
+	DB      *store.DB
+	Bus     *events.Bus
+	Log     *slog.Logger
+	// Refresh looks for sources again and reloads them all.
+	Refresh func()
+
+	BodyBytes    int64
+	PreviewBytes int
+}
+
+// A Server is the dashboard's HTTP handler.
+type Server struct {
+	Options
+	router   chi.Router
+	sessions sessions
+	inFlight atomic.Int64
+}
+
+// New returns a server with all its routes.
+func New(options Options) *Server {
+	s := &Server{Options: options, router: chi.NewRouter()}
+	s.router.Use(middleware.GetHead)
+	s.router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
+	s.router.With(middleware.Compress(5)).Get("/static/{file}", static.Serve)
+	s.router.Group(func(r chi.Router) {
+		r.Use(s.guard)
+		s.pageRoutes(r)
+		s.apiRoutes(r)
+		r.NotFound(s.handle(func(_ http.ResponseWriter, r *http.Request) error {
+			return refuse(http.StatusNotFound, "not_found", diag.T("There is nothing at %s.", "%s 不存在。", r.URL.Path))
+		}))
+		r.MethodNotAllowed(s.handle(func(_ http.ResponseWriter, r *http.Request) error {
+			return refuse(http.StatusMethodNotAllowed, "method_not_allowed", diag.T("%s does not take %s.", "%s 不支持 %s。", r.URL.Path, r.Method))
+		}))
+	})
+	return s
+}
+
+func (s *Server) pageRoutes(r chi.Router) {
+	r.Get("/", func(w http.ResponseWriter, r *http.Request) { s.redirect(w, r, "/tools") })
+	r.Get("/tools", s.handle(s.toolsPage))
+	r.Post("/tools/refresh", s.handle(s.refreshTools))
+	r.Get("/sandbox", s.handle(s.sandboxPage))
+	r.Get("/sandbox/picker", s.handle(s.picker))
+	r.Post("/sandbox/editor", s.handle(s.editor))
+	r.Post("/sandbox/check", s.handle(s.checkDraft))
+	r.Post("/sandbox/copy", s.handle(s.copyDraft))
+	r.Post("/sandbox/run", s.handle(s.runDraft))
+	r.Get("/sandbox/results", s.handle(s.recentResults))
+	r.Delete("/sandbox/results", s.handle(s.clearResults))
+	r.Get("/history", s.handle(s.historyPage))
+	r.Get("/history/{id}", s.handle(s.resultCard))
+	r.Post("/history/{id}/again", s.handle(s.runAgain))
+	r.Get("/data", s.handle(s.resultData))
+	r.Get("/parser", s.handle(s.parserPage))
+	r.Post("/parser/check", s.handle(s.checkReply))
+	r.Get("/tasks", s.handle(s.tasksPage))
+	r.Get("/tasks/{id}", s.handle(s.taskPanel))
+}
+
+func (s *Server) apiRoutes(r chi.Router) {
+	r.Get("/api/tools", s.handle(s.listTools))
+	r.Post("/api/call", s.handle(s.call))
+	r.Post("/api/parse", s.handle(s.parse))
+	r.Get("/api/tasks", s.handle(s.listTasks))
+	r.Delete("/api/tasks", s.handle(s.clearTasks))
+	r.Get("/api/tasks/{id}", s.onTask((*tasks.Queue).Get))
+	r.Delete("/api/tasks/{id}", s.onTask((*tasks.Queue).Delete))
+	r.Post("/api/tasks/{id}/cancel", s.onTask((*tasks.Queue).Cancel))
+	r.Post("/api/tasks/{id}/retry", s.onTask((*tasks.Queue).Retry))
+	r.Get("/api/events", s.handle(s.events))
+}
+
+// Routes returns the router, for walking.
+func (s *Server) Routes() chi.Routes { return s.router }
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.inFlight.Add(1)
+	defer s.inFlight.Add(-1)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	s.router.ServeHTTP(w, s.Access.stripPrefix(r))
+}
+
+// Wait gives the handlers whose requests were cancelled up to limit to record that and return.
+// http.Server does not wait for them, nor for websockets.
+func (s *Server) Wait(limit time.Duration) {
+	for deadline := time.Now().Add(limit); s.inFlight.Load() > 0 && time.Now().Before(deadline); {
+		time.Sleep(5 * time.Millisecond)
+	}
+}

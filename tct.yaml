@@ -1,0 +1,3 @@
+# Paths are relative to this file. docs/configuration.md lists every key.
+tools:
+  - examples/tools

@@ -1,0 +1,62 @@
+// The Parser tab: the server judges the reply as it is typed, and its diagnostics are underlined.
+
+import { all, coalesce, need, on, onShortcut } from "./dom.js";
+import { editorOf, mountEditors } from "./editors.js";
+import { copy } from "./feedback.js";
+import { morph } from "./regions.js";
+import { keep, post, recall } from "./server.js";
+
+/** @type {Record<string, import("./editor.js").Mark["severity"]>} */
+const severities = { error: "error", warning: "warning" };
+
+export async function startParser() {
+  const form = need("#reply", HTMLFormElement);
+  const area = need("textarea", HTMLTextAreaElement, form);
+  const verdicts = need("#verdicts", HTMLElement);
+
+  const underline = () =>
+    editorOf(area)?.mark(
+      all("[data-severity]", verdicts).map(({ dataset: { from, to, severity = "", hint = "" } }) => ({
+        from: Number(from),
+        to: Number(to),
+        severity: severities[severity] ?? "info",
+        message: hint,
+      })),
+    );
+
+  const check = coalesce(async () => {
+    const text = area.value;
+    const html = await post("/parser/check", text);
+    if (html === null) return;
+    morph(verdicts, html);
+    if (text === area.value) underline();
+  });
+
+  const runNow = async () => {
+    await check();
+    verdicts.animate({ opacity: [0.4, 1] }, 250);
+  };
+
+  form.addEventListener("input", () => {
+    keep("reply", area.value);
+    check();
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    runNow();
+  });
+  onShortcut("Enter", runNow);
+  document.addEventListener("tct:registry", check);
+  on("click", "[data-sample]", (button) => editorOf(area)?.setText(button.dataset.sample ?? ""));
+  on("click", "[data-copy-reply]", () => copy(area.value));
+  on("click", "[data-from]", ({ dataset: { from, to } }) => editorOf(area)?.select(Number(from), Number(to ?? from)));
+  on("click", "a[data-draft]", ({ dataset: { draft = "" } }, event) => {
+    if (!keep(`draft ${new URLSearchParams(draft).get("method")}`, draft)) event.preventDefault();
+  });
+
+  const kept = recall("reply");
+  if (kept !== null) area.value = kept;
+  await Promise.all([kept !== null && check(), mountEditors()]);
+  underline();
+  form.dataset.ready = "";
+}

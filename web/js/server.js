@@ -1,0 +1,48 @@
+// Requests to the server, and what the browser keeps by itself.
+
+import { toast, words } from "./feedback.js";
+
+export const prefix = document.documentElement.dataset.prefix ?? "";
+
+/**
+ * Returns the answer's text. If the server refuses, this shows why and returns null.
+ * @param {string} url
+ * @param {RequestInit & {quiet?: boolean}} [options] quiet keeps a lost connection to the banner
+ */
+export async function request(url, options = {}) {
+  try {
+    const response = await fetch(url, { ...options, headers: { "X-Fragment": "1" } });
+    if (response.ok) return await response.text();
+    toast((await response.json()).error, "bad");
+  } catch {
+    if (!options.quiet && !options.signal?.aborted) toast(words.unreachable, "bad");
+  }
+  return null;
+}
+
+/**
+ * @param {string} route
+ * @param {BodyInit} body
+ * @param {RequestInit & {quiet?: boolean}} [options]
+ */
+export const post = (route, body, options) => request(prefix + route, { method: "POST", body, ...options });
+
+/** @param {string} key */
+export const recall = (key) => localStorage.getItem(`tct${prefix} ${key}`);
+
+/**
+ * @param {string} key
+ * @param {string | null} value null forgets it
+ * @returns {boolean} whether there was room
+ */
+export function keep(key, value) {
+  // Removed first: an older draft must not come back in place of one that found no room.
+  localStorage.removeItem(`tct${prefix} ${key}`);
+  try {
+    if (value !== null) localStorage.setItem(`tct${prefix} ${key}`, value);
+    return true;
+  } catch {
+    toast(words.notKept, "bad");
+    return false;
+  }
+}
