@@ -49,11 +49,14 @@ func firstLine(text string, limit int) string {
 	return diag.Clip(line, limit)
 }
 
-// warnUnavailable names each tool that was tried and cannot run.
+// warnUnavailable names each tool that was tried and cannot run, and what was left out of the others.
 func (t *terminal) warnUnavailable(catalog *registry.Catalog) {
 	for _, tool := range catalog.Tools {
 		if !tool.Unavailable.IsZero() && !tool.Loading {
 			say(t.stderr, "tct: %s\n", tool.Failure().Message)
+		}
+		for _, warning := range tool.Warnings {
+			say(t.stderr, "tct: warning: %s\n", warning)
 		}
 	}
 }

@@ -15,6 +15,7 @@ type ToolDescription struct {
 	Version     string              `json:"version,omitempty"`
 	Available   bool                `json:"available"`
 	Error       diag.Text           `json:"error,omitzero"`
+	Warnings    []diag.Text         `json:"warnings,omitempty"`
 	Methods     []MethodDescription `json:"methods"`
 }
 
@@ -52,7 +53,7 @@ func (t *Tool) Describe() ToolDescription {
 	}
 	return ToolDescription{
 		ID: t.ID, Title: t.Title, Source: t.Kind, Origin: t.Origin, Description: t.Description, Version: t.Version,
-		Available: t.Unavailable.IsZero(), Error: t.Unavailable, Methods: methods,
+		Available: t.Unavailable.IsZero(), Error: t.Unavailable, Warnings: t.Warnings, Methods: methods,
 	}
 }
 

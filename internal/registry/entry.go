@@ -37,6 +37,7 @@ type entry struct {
 	tool                    *Tool
 	started, loading, stale bool
 	log                     []LogLine
+	warnings                []diag.Text
 }
 
 func newEntry(r *Registry, provider Provider) *entry {
@@ -62,12 +63,12 @@ func (e *entry) loadWhileStale() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for e.stale && e.ctx.Err() == nil {
-		e.stale = false
+		e.stale, e.warnings = false, nil
 		r.mu.Unlock()
 		tool := e.adopt(e.load())
 		r.mu.Lock()
 		first := e.tool.Loading
-		e.tool = tool
+		e.tool, tool.Warnings = tool, e.warnings
 		r.changedLocked()
 		if first {
 			close(e.loaded)
@@ -127,6 +128,14 @@ func (e *entry) Changed() {
 	e.registry.mu.Lock()
 	defer e.registry.mu.Unlock()
 	e.loadLocked()
+}
+
+func (e *entry) Warn(fault error) {
+	e.registry.mu.Lock()
+	defer e.registry.mu.Unlock()
+	if len(e.warnings) < logLines {
+		e.warnings = append(e.warnings, diag.From(fault))
+	}
 }
 
 func (e *entry) Log(line string) {

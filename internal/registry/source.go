@@ -34,6 +34,8 @@ type Gatekeeper interface {
 type Host interface {
 	// Changed asks for another Load. It does not block.
 	Changed()
+	// Warn reports, during Load, a fault that the rest of the tool survives.
+	Warn(fault error)
 	// Log keeps a line in the source's recent log.
 	Log(line string)
 	// Secret has a value masked in all that is stored, shown or exported.

@@ -41,6 +41,8 @@ type Tool struct {
 	Methods []*Method
 	// Unavailable says why no method can run. The methods may still be listed.
 	Unavailable diag.Text
+	// Warnings are set by the registry, from [Host.Warn].
+	Warnings []diag.Text
 	// Loading is set by the registry until the source has answered for the first time.
 	Loading bool
 	// Broken is set by the registry if the source could not be loaded at all.

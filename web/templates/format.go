@@ -46,7 +46,9 @@ func duration(d time.Duration) string {
 func milliseconds(ms float64) string { return duration(time.Duration(ms * float64(time.Millisecond))) }
 
 // preview cuts text to what a page shows.
-func preview(ctx context.Context, text string) string { return diag.Clip(text, viewer(ctx).PreviewBytes) }
+func preview(ctx context.Context, text string) string {
+	return diag.Clip(text, viewer(ctx).PreviewBytes)
+}
 
 // previewJSON lays out as much of raw JSON as a page shows, at a cost that does not grow with the rest.
 func previewJSON(ctx context.Context, raw jsontext.Value) string {
@@ -136,7 +138,7 @@ var markdownSign = regexp.MustCompile("(?m)^(#{1,6} |```|\\|.+\\|$)|\\*\\*\\S")
 
 // monogram is a tool's icon, or else its first letter.
 func monogram(tool *registry.Tool) string {
-	if tool.Icon != "" && len(tool.Icon) <= 16 && !strings.ContainsAny(tool.Icon, "./") {
+	if tool.Icon != "" && len(tool.Icon) <= 16 && (len(tool.Icon) <= 2 || tool.Icon[0] > unicode.MaxASCII) {
 		return tool.Icon
 	}
 	for _, r := range tool.Title {

@@ -31,6 +31,12 @@ var iconPaths = map[string]string{
 	"theme":    "M13.5 9.5A6 6 0 0 1 6.5 2.5a5.8 5.8 0 1 0 7 7z",
 	"edit":     "M10.5 2.5l3 3-8 8h-3v-3z",
 	"download": "M8 2v8M4.5 7 8 10.5 11.5 7M2.5 13.5h11",
+	"tree":     "M3 2v10.5h4M3 6h4M9 4h4.5v4H9zM9 10.5h4.5v4H9z",
+	"braces":   "M5.5 2.5C3 2.5 4.8 8 2 8c2.8 0 1 5.5 3.5 5.5M10.5 2.5c2.5 0 .7 5.5 3.5 5.5-2.8 0-1 5.5-3.5 5.5",
+	"speech":   "M2 3h12v8H7.5L4.5 13.5V11H2z",
+	"diff":     "M8 2.5v7M4.5 6h7M4.5 13h7",
+	"page":     "M3.5 2h6l3 3v9h-9zM6 8h4M6 11h4",
+	"cloud":    "M4.5 12.5a3 3 0 0 1-.3-6 4 4 0 0 1 7.7.5 2.75 2.75 0 0 1-.4 5.5z",
 	"plug":     "M6 1.5V5M10 1.5V5M4 5h8v2.5a4 4 0 0 1-8 0zM8 11.5v3",
 	"suite":    "M2 4l1.3 1.3L5.5 3M2 11l1.3 1.3L5.5 10M8 4.3h6M8 11.3h6",
 }
@@ -59,7 +65,7 @@ func icon(name string) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(iconPaths[name]).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/icons.templ`, Line: 30, Col: 83}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/templates/icons.templ`, Line: 36, Col: 83}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"tct/internal/diag"
+	"tct/internal/document"
 	"tct/internal/registry"
 	"tct/internal/tasks"
 )
@@ -27,9 +28,11 @@ func Sources(o Options) []registry.Source {
 type source struct {
 	id, title, icon, description string
 	methods                      []method
+	// refuse is nil for a tool with no rules of its own.
+	refuse func(arguments *document.Value) *registry.Failure
 }
 
-func (s *source) Identity() registry.Identity { return registry.NewIdentity(s.id, kind, "built-in") }
+func (s *source) Identity() registry.Identity { return registry.NewIdentity(s.id, kind, "") }
 
 func (s *source) Load(context.Context, registry.Host) (*registry.Tool, error) {
 	tool := &registry.Tool{Title: s.title, Icon: s.icon, Description: s.description}
@@ -48,6 +51,13 @@ func (s *source) Call(ctx context.Context, call registry.Call) registry.Output {
 	}
 	return registry.Fail(registry.CodeUnknownMethod,
 		diag.T("The tool %q has no method %q.", "工具 %q 没有方法 %q。", s.id, call.Method.Method))
+}
+
+func (s *source) Refuse(_ *registry.Method, arguments *document.Value) *registry.Failure {
+	if s.refuse == nil {
+		return nil
+	}
+	return s.refuse(arguments)
 }
 
 func (s *source) Close() error { return nil }

@@ -77,6 +77,17 @@ func locate(rootPaths []string, path string) (*os.Root, string, error) {
 	return nil, "", denied(roots, path)
 }
 
+// refuseOutside returns the failure for a path outside the roots, and nil for any other.
+func refuseOutside(roots []string, path string) *registry.Failure {
+	root, _, err := locate(roots, path)
+	if err == nil {
+		root.Close()
+	} else if failure := failed(err, 0).Failure; failure.Code == registry.CodeDenied {
+		return failure
+	}
+	return nil
+}
+
 // openHolding opens a root if rel is a folder inside it.
 func openHolding(rootPath, rel string) (*os.Root, error) {
 	root, err := os.OpenRoot(rootPath)

@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"tct/internal/document"
 	"tct/internal/registry"
 )
 
@@ -29,12 +30,15 @@ type treeArgs struct {
 
 func directoryTree(roots []string) *source {
 	return &source{
-		id: "directory-tree", title: "Directory Tree", icon: "🌳",
+		id: "directory-tree", title: "Directory Tree", icon: "tree",
 		description: "Shows the files and folders of a project as a tree.",
 		methods: []method{define("generateTree", "List a folder as a text tree, inside the allowed roots only.",
 			func(ctx context.Context, call registry.Call, args treeArgs) (any, error) {
 				return generateTree(ctx, roots, call, args)
 			})},
+		refuse: func(arguments *document.Value) *registry.Failure {
+			return refuseOutside(roots, arguments.Get("path").Str())
+		},
 	}
 }
 

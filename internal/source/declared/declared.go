@@ -25,7 +25,7 @@ func (s *Source) Identity() registry.Identity {
 	return registry.NewIdentity(strings.TrimSuffix(filepath.Base(s.path), filepath.Ext(s.path)), Kind, s.path)
 }
 
-// Load reads the file. A bad definition is logged and left out; a file with no good one is an error.
+// Load reads the file. A bad definition is left out with a warning; a file with no good one is an error.
 func (s *Source) Load(_ context.Context, host registry.Host) (*registry.Tool, error) {
 	file, err := document.Read(s.path)
 	if err != nil {

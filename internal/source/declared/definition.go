@@ -59,10 +59,10 @@ func Methods(file *document.File, list []*document.Value, host registry.Host,
 		}
 	}
 	for _, fault := range faults {
-		host.Log(fault.Error())
+		host.Warn(fault)
 	}
 	if untold := len(list) - len(methods) - len(faults); untold > 0 {
-		host.Log(file.Error(nil, diag.T("%d more definitions are left out", "另有 %d 个定义被略过", untold)).Error())
+		host.Warn(file.Error(nil, diag.T("%d more definitions are left out", "另有 %d 个定义被略过", untold)))
 	}
 	switch {
 	case len(methods) > 0:

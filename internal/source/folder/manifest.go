@@ -80,7 +80,7 @@ func (r *manifestReader) settings(object *document.Value, inherited settings) (s
 		if slices.Contains(settingKeys, member.Key) {
 			own = append(own, member)
 		} else if !slices.Contains(knownKeys, member.Key) {
-			r.logNearMiss(member)
+			r.warnOfNearMiss(member)
 		}
 	}
 	err := r.file.Decode(document.NewObject(own...), &inherited)
@@ -88,12 +88,12 @@ func (r *manifestReader) settings(object *document.Value, inherited settings) (s
 	return inherited, err
 }
 
-func (r *manifestReader) logNearMiss(member document.Member) {
+func (r *manifestReader) warnOfNearMiss(member document.Member) {
 	// A key that merely holds a known one, such as displayName, is no slip.
 	near := slices.DeleteFunc(diag.Near(member.Key, knownKeys), func(known string) bool { return len(member.Key) > len(known)+2 })
 	if len(near) > 0 {
 		message := diag.T("the key %q is unknown and has no effect.", "键 %q 未知，不起作用。", member.Key).Then(diag.DidYouMean(near))
-		r.host.Log(r.file.ErrorAt(member.KeySpan.Start, message).Error())
+		r.host.Warn(r.file.ErrorAt(member.KeySpan.Start, message))
 	}
 }
 

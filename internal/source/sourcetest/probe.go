@@ -38,6 +38,9 @@ type Host struct{ Logs, Secrets, Changes Recorder }
 // Changed implements [registry.Host].
 func (h *Host) Changed() { h.Changes.Add("changed") }
 
+// Warn implements [registry.Host], and records among the logs.
+func (h *Host) Warn(fault error) { h.Logs.Add(fault.Error()) }
+
 // Log implements [registry.Host].
 func (h *Host) Log(line string) { h.Logs.Add(line) }
 
