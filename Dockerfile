@@ -1,7 +1,7 @@
 # The image runs the built-in tools and any that need no interpreter.
 # For handler.js tools, build with --build-arg RUN_IMAGE=node:22-slim.
 ARG BUILD_IMAGE=golang:1.26
-ARG RUN_IMAGE=gcr.io/distroless/static-debian12
+ARG RUN_IMAGE=scratch
 
 FROM ${BUILD_IMAGE} AS build
 ENV CGO_ENABLED=0

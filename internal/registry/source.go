@@ -63,6 +63,30 @@ type Output struct {
 	Failure *Failure
 	// Startup is the part of the call that went into starting a process.
 	Startup time.Duration
+	// Media is what a page shows or plays beside the data.
+	Media []Media
+	// Messages are those that crossed the wire, in order.
+	Messages []Message
+}
+
+// Media is an image, a sound or a link in a result.
+type Media struct {
+	// Type is image, audio or link.
+	Type     string `json:"type"`
+	MIMEType string `json:"mimeType,omitempty"`
+	// Pointer is the JSON pointer of the string in the result's data that holds the content: base64, or a data URL.
+	// Base64 holds the content where the data does not.
+	Pointer string `json:"pointer,omitempty"`
+	Base64  string `json:"base64,omitempty"`
+	// URI and Name are a link's.
+	URI  string `json:"uri,omitempty"`
+	Name string `json:"name,omitempty"`
+}
+
+// A Message is one raw message to or from a tool.
+type Message struct {
+	Sent bool   `json:"sent"`
+	Text string `json:"text"`
 }
 
 // A Failure says why a call did not succeed.
@@ -70,8 +94,10 @@ type Failure struct {
 	// Code is one of the codes below, or the tool's own.
 	Code string
 	// Message is a sentence that a model could act on.
-	Message   diag.Text
-	Retryable bool
+	Message diag.Text
+	// Retryable means that sending the call again is safe and may help. RetryAfter is the wait that the tool asked for.
+	Retryable  bool
+	RetryAfter time.Duration
 }
 
 // The tester's own failure codes.

@@ -39,6 +39,9 @@ type Tool struct {
 	// Icon is an emoji or a letter or two, and may be empty.
 	Icon    string
 	Methods []*Method
+	// Isolation says what keeps the tool's processes in bounds, and Confined whether that includes their writes.
+	Isolation diag.Text
+	Confined  bool
 	// Unavailable says why no method can run. The methods may still be listed.
 	Unavailable diag.Text
 	// Warnings are set by the registry, from [Host.Warn].
@@ -64,7 +67,14 @@ type Method struct {
 	Description string
 	// Input is never nil once the registry has the method.
 	Input *schema.Schema
-	Async bool
+	// Output is nil unless the method declares the shape of its data.
+	Output *schema.Schema
+	// Inferred means that Input was recovered from prose. Only a missing required argument stops such a call,
+	// any other problem is a warning, and nothing is coerced.
+	Inferred bool
+	// ReadOnly and Destructive are what the tool says of itself.
+	ReadOnly, Destructive bool
+	Async                 bool
 	// PeopleOnly is true where agentCallable is false: a person may run the method, a model may not.
 	PeopleOnly bool
 	// Timeout replaces the default limit if it is not zero.
