@@ -35,7 +35,12 @@ export function startNavigation() {
   for (const tab of all("[data-tab]:not([aria-current])")) {
     if (tab instanceof HTMLAnchorElement) tab.search = sessionStorage.getItem(tab.pathname) ?? "";
   }
-  addEventListener("popstate", () => main.dataset.live && go(location.href, "replaceState"));
+  addEventListener("popstate", () => {
+    if (!main.dataset.live) return;
+    // A field with the focus keeps its text through a refresh, and would disagree with the address.
+    find("[data-filter] :focus")?.blur();
+    go(location.href, "replaceState");
+  });
   on("input", "[data-filter]", applyFilters);
   on("submit", "[data-filter]", (_, event) => event.preventDefault());
   on("click", "a[data-nav]", async (link, event) => {

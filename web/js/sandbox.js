@@ -59,10 +59,12 @@ async function startDraft(form) {
     const { caution } = need("#run", HTMLElement).dataset;
     if (running || (caution && !(await ask(caution, need("#run span", HTMLElement).innerText)))) return;
     running = new AbortController();
+    form.dataset.calling = "";
     const slow = setTimeout(() => form.classList.add("running"), 150);
     await post("/sandbox/run", withField("run", how), { signal: running.signal });
     clearTimeout(slow);
     running = undefined;
+    delete form.dataset.calling;
     const cancelFocused = document.activeElement?.id === "cancel";
     form.classList.remove("running");
     if (cancelFocused) find("#run")?.focus();
@@ -82,9 +84,13 @@ async function startDraft(form) {
     check();
   });
   form.addEventListener("submit", (event) => event.preventDefault());
-  on("click", "[data-show]", async (button) => {
-    await redraw(() => withField("show", button.dataset.show));
-    save();
+  // One after another, since each starts from the form that the one before it drew.
+  let shown = Promise.resolve();
+  on("click", "[data-show]", (button) => {
+    shown = shown.then(async () => {
+      await redraw(() => withField("show", button.dataset.show));
+      save();
+    });
   });
   on("click", "[data-run]", (button) => run(button.dataset.run));
   on("click", "[data-cancel]", () => running?.abort());
