@@ -1,0 +1,57 @@
+package e2e
+
+import "testing"
+
+const toolNames = ".card.tool h2"
+
+var zooTools = files{
+	"tools/ant.json": `[{"name": "dig", "description": "A zoo insect."}]`,
+	"tools/bee.json": `[{"name": "fly", "description": "A zoo insect."}, {"name": "sting", "description": "A zoo hazard."}]`,
+	"tct.yaml":       "tools: [tools/ant.json, tools/bee.json]\n",
+}
+
+func TestToolsAreFilteredThroughTheAddress(t *testing.T) {
+	p := serve(t, zooTools).visit("/tools")
+	p.fill("#q", "zoo")
+	p.seeExactly(toolNames, "ant", "bee")
+	p.choose("#sort", "methods")
+	p.seeExactly(toolNames, "bee", "ant")
+	p.fill("#exclude", "insect")
+	p.seeExactly(toolNames, "bee")
+	p.click(`[data-tool="bee"]`)
+	p.seeExactly(".panel .method h3", "sting")
+	p.at("/tools?exclude=insect&q=zoo&sort=methods&tool=bee")
+
+	p.reload()
+	p.seeExactly("#q, #exclude, #sort", "zoo", "insect", "methods")
+	p.seeExactly(".panel .method h3", "sting")
+	p.fill("#q", "nothing-like-this")
+	p.see(".empty", "No tool matches")
+	p.back()
+	p.count(".panel", 0)
+	p.seeExactly("#q", "zoo")
+
+	p.click(".summary a", "Clear filters")
+	p.seeExactly("#q, #exclude", "", "")
+	p.choose("#source", "builtin")
+	p.count(`[data-tool="ant"]`, 0)
+	p.choose("#mode", "async")
+	p.count(".card.tool", 1)
+	p.click(`[data-tool="tool-calling"]`)
+	p.see(".panel .method", "testAsyncTask", "async")
+	p.click(".panel a", "Open in sandbox")
+	p.at("/sandbox?method=tool-calling.testAsyncTask")
+}
+
+func TestToolsFollowTheirFiles(t *testing.T) {
+	s := serve(t, orderTool)
+	p := s.visit("/tools?tool=shop")
+	p.see(".panel", "Order some groceries.", "item", "required", "default 2")
+	s.write(files{"tools/shop/tool.json": `{"name": "order", "description": "Now with delivery."}`})
+	p.see(".panel", "Now with delivery.")
+	s.write(files{"tools/shop/tool.json": "{\n\"name\": \"order\",\n\"description\": oops\n}"})
+	p.see(`[data-tool="shop"]`, "tool.json:3")
+	p.see(`[data-tool="echo"]`)
+	s.write(orderTool)
+	p.see(".panel", "Order some groceries.")
+}
