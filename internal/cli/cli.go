@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"tct/internal/app"
+	"tct/internal/diag"
 )
 
 // The exit codes.
@@ -64,7 +66,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitOK
 	}
 	if err != nil {
-		fmt.Fprintf(stderr, "tct: %v\nRun tct --help for usage.\n", err)
+		fmt.Fprintf(stderr, "tct: %v\n%s\n", err, usageHint(parser.Model, args))
 		return exitUsage
 	}
 	switch err := command.Run(&terminal{line.globals, ctx, stdin, stdout, stderr}); {
@@ -76,6 +78,19 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		fmt.Fprintln(stderr, "tct:", printable(err.Error()))
 		return exitUsage
 	}
+}
+
+// usageHint suggests a command. kong does not, since it takes an unknown word for an argument of serve.
+func usageHint(model *kong.Application, args []string) string {
+	const help = "Run tct --help for usage."
+	var commands []string
+	for _, command := range model.Children {
+		commands = append(commands, command.Name)
+	}
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") || slices.Contains(commands, args[0]) {
+		return help
+	}
+	return diag.DidYouMean(diag.Near(args[0], commands)).Then(diag.Plain(help)).EN
 }
 
 func (t *terminal) config(overrides app.Config) (app.Config, error) {

@@ -120,6 +120,9 @@ func printMethod(w io.Writer, method *registry.Method) {
 	if cause := method.Tool.Unavailable.Then(method.Unavailable); !cause.IsZero() {
 		say(w, "  Unavailable: %s\n", cause)
 	}
+	if err := method.Input.Err(); err != nil {
+		say(w, "  Unavailable: %s\n", err)
+	}
 	for _, field := range method.Input.Fields() {
 		facts := []string{field.Type}
 		if field.Required {

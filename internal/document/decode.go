@@ -103,12 +103,12 @@ func setScalar(v *Value, target reflect.Value) (want diag.Text) {
 }
 
 func (f *File) decodeList(v *Value, key string, target reflect.Value) error {
-	items := v.Items
-	if v.Kind != Array {
-		items = []*Value{v}
-	}
+	items := v.oneOrMany()
 	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
 	for i, item := range items {
+		if item.Kind == Null && target.Type().Elem() != valueType {
+			return f.Error(item, diag.T("an item of %q is empty", "%q 中有一项为空", key))
+		}
 		if err := f.decode(item, key, target.Index(i)); err != nil {
 			return err
 		}

@@ -82,9 +82,8 @@ func ParseJSONC(text string) (*Value, error) {
 	if strictErr == nil {
 		return value, nil
 	}
-	// The comment reader has no bound on depth of its own.
-	if strings.Contains(strictErr.Error(), "exceeded max depth") {
-		return nil, strictErr
+	if offset := tooDeepAt(text); offset >= 0 {
+		return nil, &SyntaxError{Offset: offset, Message: diag.T("the JSON is nested more than %d levels deep", "JSON 的嵌套超过了 %d 层", maxSyntaxDepth)}
 	}
 	// Comments become spaces, so offsets still hold. A line comment needs a line end.
 	standard, err := hujson.Standardize([]byte(text + "\n"))
@@ -98,6 +97,38 @@ func ParseJSONC(text string) (*Value, error) {
 		return nil, strictErr // the same fault, in better words
 	}
 	return nil, &SyntaxError{Offset: offset, Message: diag.T("invalid JSON: %v", "JSON 无效：%v", errors.Unwrap(err))}
+}
+
+// maxSyntaxDepth is the bound of the JSON and YAML libraries.
+const maxSyntaxDepth = 10_000
+
+// tooDeepAt returns the offset of the first bracket past maxSyntaxDepth, or -1.
+// The comment reader recurses with no bound of its own, and a stack overflow ends the program.
+func tooDeepAt(text string) int {
+	depth, closer := 0, "" // closer ends the string or comment that is open
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case closer == `"` && c == '\\':
+			i++
+		case closer != "":
+			if strings.HasPrefix(text[i:], closer) {
+				i, closer = i+len(closer)-1, ""
+			}
+		case c == '"':
+			closer = `"`
+		case strings.HasPrefix(text[i:], "//"):
+			closer = "\n"
+		case strings.HasPrefix(text[i:], "/*"):
+			i, closer = i+1, "*/"
+		case c == ']' || c == '}':
+			depth--
+		case c == '[' || c == '{':
+			if depth++; depth > maxSyntaxDepth {
+				return i
+			}
+		}
+	}
+	return -1
 }
 
 func lineStart(text string, line int) (offset int) {

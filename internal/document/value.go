@@ -121,6 +121,14 @@ func (v *Value) List() []*Value {
 	return v.Items
 }
 
+// oneOrMany returns an array's items, and any other value as the only item.
+func (v *Value) oneOrMany() []*Value {
+	if v.Kind == Array {
+		return v.Items
+	}
+	return []*Value{v}
+}
+
 // Fields returns an object's members, and nil for any other kind.
 func (v *Value) Fields() []Member {
 	if v == nil {

@@ -45,7 +45,15 @@ func explainYAML(text string, err error) error {
 	if _, scanErr := fmt.Sscanf(message, "line %d:", &line); scanErr == nil {
 		_, message, _ = strings.Cut(message, ": ")
 	}
-	return &SyntaxError{Offset: lineStart(text, line), Message: diag.T("invalid YAML: %s", "YAML 无效：%s", message)}
+	fault := &SyntaxError{Offset: lineStart(text, line), Message: diag.T("invalid YAML: %s", "YAML 无效：%s", message)}
+	// These two causes cannot be seen in an editor, and the library does not name them.
+	if strings.HasPrefix(strings.TrimLeft(text[fault.Offset:], " "), "\t") {
+		fault.Message = fault.Message.Then(diag.T("(indent with spaces, not tabs)", "（请用空格缩进，不要用制表符）"))
+	} else if i := strings.Index(text, ":\u00a0"); i >= 0 {
+		fault.Message = fault.Message.Then(diag.T("(line %d has a no-break space after a colon)", "（第 %d 行的冒号后是不换行空格）",
+			diag.NewLocator(text).Position(i).Line))
+	}
+	return fault
 }
 
 func faultAt(v *Value, message diag.Text) error {
@@ -110,12 +118,14 @@ func (c *yamlConverter) convert(node *yaml.Node) (v *Value, err error) {
 
 // yamlScalar keeps what was typed: only what JSON would call a number is one, so 007 is text and 1.10 keeps its zero.
 func yamlScalar(node *yaml.Node) (Kind, string) {
+	// The library takes a number beyond float64 for text, so a bare one is judged by its spelling.
+	bare, literal := node.Style == 0, jsontext.Value(node.Value)
 	switch tag := node.ShortTag(); {
 	case tag == "!!null":
 		return Null, ""
-	case tag == "!!bool":
+	case tag == "!!bool" && (strings.EqualFold(node.Value, "true") || strings.EqualFold(node.Value, "false")):
 		return Bool, strings.ToLower(node.Value)
-	case (tag == "!!int" || tag == "!!float") && jsontext.Value(node.Value).IsValid():
+	case (bare || tag == "!!int" || tag == "!!float") && literal.Kind() == '0' && literal.IsValid():
 		return Number, node.Value
 	default:
 		return String, node.Value
@@ -137,7 +147,10 @@ func (c *yamlConverter) members(node *yaml.Node) ([]Member, error) {
 		}
 		switch name := key.Plain(); {
 		case node.Content[i].ShortTag() == "!!merge":
-			for _, object := range append([]*Value{value}, value.Items...) {
+			for _, object := range value.oneOrMany() {
+				if object.Kind != Object {
+					return nil, faultAt(key, diag.T("<< takes an object or a list of objects", "<< 的值必须是对象或对象列表"))
+				}
 				merged = append(merged, object.Members...)
 			}
 		case key.Kind == Array || key.Kind == Object:

@@ -104,13 +104,16 @@ func (c *Catalog) Resolve(name string) (*Method, *Failure) {
 	if down != nil {
 		return nil, down.Failure()
 	}
-	methods, _ = c.qualified(name, '_')
+	methods, down = c.qualified(name, '_')
 	methods = append(methods, c.byMethod()[name]...)
 	if tool := c.byID[name]; tool != nil && len(tool.Methods) == 1 && !slices.Contains(methods, tool.Methods[0]) {
 		methods = append(methods, tool.Methods[0])
 	}
 	switch len(methods) {
 	case 0:
+		if down != nil {
+			return nil, down.Failure()
+		}
 		return nil, c.unknown(name)
 	case 1:
 		return methods[0], nil
@@ -216,6 +219,10 @@ func (c *Catalog) unknown(name string) *Failure {
 		}
 	}
 	message := diag.T("There is no tool or method named %q.", "没有名为 %q 的工具或方法。", diag.Clip(name, maxIDBytes)).Then(c.hint(near))
+	// The name may be a method of a tool that could not be read.
+	if i := slices.IndexFunc(c.Tools, func(tool *Tool) bool { return tool.Broken }); i >= 0 && len(near) == 0 {
+		message = message.Then(c.Tools[i].Failure().Message)
+	}
 	if i := slices.IndexFunc(c.Tools, (*Tool).methodsUnknown); i >= 0 && len(near) == 0 {
 		message = message.Then(c.Tools[i].Failure().Message)
 	}
