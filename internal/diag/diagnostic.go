@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 )
@@ -50,12 +51,7 @@ func NewLocator(text string) *Locator { return &Locator{text: text, at: Position
 // Position returns the place of a byte offset.
 func (l *Locator) Position(offset int) Position {
 	offset = min(max(offset, 0), len(l.text))
-	direction, crossed := 1, ""
-	if offset >= l.offset {
-		crossed = l.text[l.offset:offset]
-	} else {
-		direction, crossed = -1, l.text[offset:l.offset]
-	}
+	direction, crossed := cmp.Compare(offset, l.offset), l.text[min(offset, l.offset):max(offset, l.offset)]
 	if lines := strings.Count(crossed, "\n"); lines == 0 {
 		l.at.Column += direction * utf8.RuneCountInString(crossed)
 	} else {

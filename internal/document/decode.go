@@ -40,7 +40,7 @@ func (f *File) decode(v *Value, key string, target reflect.Value) error {
 		return f.decodeList(v, key, target)
 	default:
 	}
-	if text, ok := target.Addr().Interface().(encoding.TextUnmarshaler); ok {
+	if text, ok := reflect.TypeAssert[encoding.TextUnmarshaler](target.Addr()); ok {
 		if err := text.UnmarshalText([]byte(v.Plain())); err != nil {
 			return f.Error(v, diag.T("%q: %v", "%q：%v", key, err))
 		}
