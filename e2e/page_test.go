@@ -37,11 +37,12 @@ func await[T any](p *page, want string, ok func(T) bool, function string, args .
 	for tick := time.Tick(pollInterval); ctx.Err() == nil; <-tick {
 		// An error is tried again too: a page that is being left cannot answer.
 		got, err := chromedp.Run(ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
-		if err == nil && ok(got) {
+		switch {
+		case err == nil && ok(got):
 			return got
-		} else if err == nil {
+		case err == nil:
 			last = got
-		} else if ctx.Err() == nil {
+		case ctx.Err() == nil:
 			last = err
 		}
 	}
