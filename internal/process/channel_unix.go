@@ -13,7 +13,7 @@ import (
 // StartWithChannel is [Start] with a private two-way channel, apart from the standard streams that
 // the child's own children share. The child's last argument says where to find it: the number of a
 // file descriptor or, on Windows, the name of a pipe.
-func StartWithChannel(cmd *exec.Cmd) (*Process, net.Conn, error) {
+func StartWithChannel(cmd *exec.Cmd, c *Confinement) (*Process, net.Conn, error) {
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, nil, err
@@ -26,7 +26,7 @@ func StartWithChannel(cmd *exec.Cmd) (*Process, net.Conn, error) {
 	}
 	cmd.Args = append(cmd.Args, strconv.Itoa(3+len(cmd.ExtraFiles)))
 	cmd.ExtraFiles = append(cmd.ExtraFiles, theirs)
-	p, err := Start(cmd)
+	p, err := Start(cmd, c)
 	if err != nil {
 		channel.Close()
 		return nil, nil, err

@@ -10,7 +10,7 @@ import (
 
 // StartWithChannel is [Start] with a private two-way channel: a pipe, named in the child's last argument.
 // It waits until the child has connected or ended.
-func StartWithChannel(cmd *exec.Cmd) (*Process, net.Conn, error) {
+func StartWithChannel(cmd *exec.Cmd, c *Confinement) (*Process, net.Conn, error) {
 	name := `\\.\pipe\tct-` + rand.Text()
 	listener, err := winio.ListenPipe(name, nil)
 	if err != nil {
@@ -18,7 +18,7 @@ func StartWithChannel(cmd *exec.Cmd) (*Process, net.Conn, error) {
 	}
 	defer listener.Close()
 	cmd.Args = append(cmd.Args, name)
-	p, err := Start(cmd)
+	p, err := Start(cmd, c)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -17,14 +17,14 @@ type group struct {
 	guard *exec.Cmd
 }
 
-func startInGroup(cmd *exec.Cmd) (*group, error) {
+func startInGroup(cmd *exec.Cmd, launch func() error) (*group, error) {
 	g := &group{}
 	// An image with no shell gets no guard; there the container ends with this program.
 	if guard, err := startGuard(); err == nil {
 		g.guard, g.id = guard, guard.Process.Pid
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.id}
-	if err := cmd.Start(); err != nil {
+	if err := launch(); err != nil {
 		if g.guard != nil {
 			g.end()
 		}

@@ -39,7 +39,7 @@ func TestDescendantsEndWithTheChild(t *testing.T) {
 	for rest, want := range map[string]string{"wait": "signal: killed", "exit 3": "exit status 3"} {
 		var p *Process
 		cmd := exec.Command("sh", "-c", family+rest)
-		pids := pidsOf(t, cmd, func() (err error) { p, err = Start(cmd); return err })
+		pids := pidsOf(t, cmd, func() (err error) { p, err = Start(cmd, nil); return err })
 		if rest == "wait" {
 			p.Kill()
 		}
@@ -54,7 +54,7 @@ func TestNoChildOutlivesAKilledParent(t *testing.T) {
 	if os.Getenv("PLAY_PARENT") != "" {
 		cmd := exec.Command("sh", "-c", family+"while :; do :; done")
 		cmd.Stdout = os.Stdout
-		p, err := Start(cmd)
+		p, err := Start(cmd, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -78,7 +78,7 @@ func TestDefaultEnvironmentIsMinimal(t *testing.T) {
 	var output strings.Builder
 	cmd := exec.Command("sh", "-c", `echo "$TCT_TOKEN,$CLOUD_KEY,$no_proxy"`)
 	cmd.Stdout = &output
-	p, err := Start(cmd)
+	p, err := Start(cmd, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

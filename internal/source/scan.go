@@ -17,10 +17,15 @@ import (
 	"tct/internal/source/folder"
 )
 
-// Options bound each tool's Node workers. Zero means the default.
+// Options are the settings of the sources that a scan finds.
 type Options struct {
+	// Workers and WorkerIdle bound each tool's Node workers. Zero means the default.
 	Workers    int
 	WorkerIdle time.Duration
+	// Write returns the further paths that a tool may write to. It may be nil.
+	Write func(id string) []string
+	// Protect has the files and folders that no tool may change.
+	Protect []string
 }
 
 // Found is a source that a path holds, not yet made.
@@ -41,7 +46,9 @@ type kind struct {
 var (
 	fileKind    = kind{name: declared.Kind, open: func(path string, _ Options) registry.Source { return declared.New(path) }}
 	folderKinds = []kind{
-		{folder.Kind, folder.Manifest, func(path string, o Options) registry.Source { return folder.New(path, folder.Options(o)) }},
+		{folder.Kind, folder.Manifest, func(path string, o Options) registry.Source {
+			return folder.New(path, folder.Options{Workers: o.Workers, WorkerIdle: o.WorkerIdle})
+		}},
 	}
 )
 

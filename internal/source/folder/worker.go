@@ -76,7 +76,7 @@ func startWorker(p *program) (*worker, error) {
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = filepath.Dir(p.handler), w.env.List(), printed, printed
 	// The function keeps the script's names out of the handler's global scope.
 	cmd.Stdin = strings.NewReader("(function (require) {" + workerScript + "})(require)")
-	if w.process, w.channel, err = process.StartWithChannel(cmd); err != nil {
+	if w.process, w.channel, err = process.StartWithChannel(cmd, nil); err != nil {
 		output.Close()
 		return nil, err
 	}
