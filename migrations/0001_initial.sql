@@ -56,3 +56,11 @@ CREATE TABLE sessions (
     seq  INTEGER PRIMARY KEY,
     hash BLOB NOT NULL UNIQUE
 );
+
+CREATE TABLE idempotency_keys (
+    key         TEXT PRIMARY KEY,
+    created_at  INTEGER NOT NULL,
+    fingerprint BLOB NOT NULL, -- a hash of the request
+    result      BLOB           -- null until the call has ended
+);
+CREATE INDEX idempotency_keys_by_age ON idempotency_keys (created_at);

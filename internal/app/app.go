@@ -4,6 +4,7 @@ package app
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"tct/internal/document"
@@ -37,11 +38,12 @@ func New(config Config) (*App, error) {
 	secrets := &sandbox.Secrets{}
 	a.Registry = registry.New(registry.Hooks{
 		Secret:  secrets.Add,
+		Mask:    secrets.Mask,
 		Changed: func() { a.bus.Publish(events.Event{Type: "registry"}) },
 	})
 	limits := config.Limits
 	a.Sandbox = &sandbox.Sandbox{
-		Registry: a.Registry, Secrets: secrets, Tasks: a.tasks,
+		Registry: a.Registry, Secrets: secrets, Tasks: a.tasks, Policy: config.policy(),
 		Limits: sandbox.Limits{
 			Values:      document.Limits{Depth: limits.Nesting, Digits: limits.Digits},
 			ResultBytes: int(limits.Result), CallTimeout: limits.CallTimeout, TaskTimeout: limits.TaskTimeout,
@@ -50,7 +52,7 @@ func New(config Config) (*App, error) {
 	for _, tool := range builtin.Sources(builtin.Options{Roots: config.Root, Tasks: a.tasks}) {
 		a.builtins = append(a.builtins, registry.Provider{Key: "builtin " + tool.Identity().ID, Open: func() registry.Source { return tool }})
 	}
-	if err := a.scan(); err != nil {
+	if err := errors.Join(a.scan(), config.checkPolicy(a.Registry.Catalog())); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil
@@ -58,13 +60,18 @@ func New(config Config) (*App, error) {
 
 // scan makes the registry's sources those that the configured paths hold now.
 func (a *App) scan() error {
-	found, err := source.Scan(a.Config.Tools, source.Options{Workers: a.Config.Limits.Workers, WorkerIdle: a.Config.Limits.WorkerIdle})
-	providers := append([]registry.Provider(nil), a.builtins...)
+	config := &a.Config
+	found, err := source.Scan(config.Tools, source.Options{
+		Workers: config.Limits.Workers, WorkerIdle: config.Limits.WorkerIdle,
+	})
+	var servers []registry.Provider
+	var serversErr error
+	providers := slices.Concat(a.builtins, servers)
 	for _, each := range found {
 		providers = append(providers, registry.Provider(each))
 	}
 	a.Registry.Sync(providers)
-	return err
+	return errors.Join(err, serversErr)
 }
 
 // tasks returns the running queue. With no database open, it starts one in memory.

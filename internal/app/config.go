@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -15,12 +17,17 @@ import (
 
 // Config is tct.yaml, with flags and variables laid over it.
 type Config struct {
-	Tools     []string `json:"tools"`
-	Root      []string `json:"root"`
-	Data      string   `json:"data"`
-	Listen    string   `json:"listen"`
-	PublicURL string   `json:"public-url"`
-	Limits    Limits   `json:"limits"`
+	Tools     []string        `json:"tools"`
+	MCP       []string        `json:"mcp"`
+	Root      []string        `json:"root"`
+	Data      string          `json:"data"`
+	Listen    string          `json:"listen"`
+	PublicURL string          `json:"public-url"`
+	Limits    Limits          `json:"limits"`
+	Policy    map[string]Rule `json:"policy"`
+
+	// File is nil where there is no tct.yaml.
+	File *document.File
 }
 
 // Limits are the sizes and times past which the tester refuses.
@@ -83,6 +90,7 @@ func LoadConfig(path string, overrides Config) (Config, error) {
 		defaultTools = []string{"tools"}
 	}
 	config.Tools = firstList(overrides.Tools, config.Tools, defaultTools)
+	config.MCP = firstList(overrides.MCP, config.MCP)
 	config.Root = firstList(overrides.Root, config.Root, []string{"."})
 	config.Data = cmp.Or(overrides.Data, config.Data, ".tct")
 	config.Listen = cmp.Or(overrides.Listen, config.Listen, "127.0.0.1:7410")
@@ -109,15 +117,35 @@ func (c *Config) read(path string) error {
 		}
 	}
 	dir := filepath.Dir(path)
-	for _, paths := range [][]string{c.Tools, c.Root} {
+	c.File = file
+	lists := [][]string{c.Tools, c.MCP, c.Root}
+	for _, rule := range c.Policy {
+		lists = append(lists, rule.Write)
+	}
+	for _, paths := range lists {
 		for i := range paths {
-			paths[i] = document.PathFrom(dir, paths[i])
+			if !isURL(paths[i]) {
+				paths[i] = document.PathFrom(dir, paths[i])
+			}
 		}
 	}
 	if c.Data != "" {
 		c.Data = document.PathFrom(dir, c.Data)
 	}
 	return nil
+}
+
+func isURL(target string) bool { return strings.Contains(target, "://") }
+
+func (c *Config) mcpFiles() []string { return slices.DeleteFunc(slices.Clone(c.MCP), isURL) }
+
+func absolute(paths []string) []string {
+	for i, path := range paths {
+		if full, err := filepath.Abs(path); err == nil {
+			paths[i] = full
+		}
+	}
+	return paths
 }
 
 func exists(path string) bool {

@@ -25,6 +25,9 @@ type Dashboard struct {
 	server   *server.Server
 	listener net.Listener
 	log      *slog.Logger
+	// requests ends when the last calls are to be cancelled.
+	requests       context.Context
+	cancelRequests context.CancelFunc
 }
 
 // Listen opens the database and the port. An empty token means a random one.
@@ -55,7 +58,9 @@ func (a *App) Listen(ctx context.Context, token string, log *slog.Logger) (_ *Da
 	if err != nil {
 		return nil, err
 	}
+	d.requests, d.cancelRequests = context.WithCancel(context.WithoutCancel(ctx))
 	d.server = server.New(server.Options{
+		Life:   d.requests,
 		Access: access, Sandbox: a.Sandbox, Tasks: queue, DB: a.db, Bus: a.bus, Log: log,
 		BodyBytes: int64(limits.Body), PreviewBytes: int(limits.Preview),
 		Refresh: func() {
@@ -88,11 +93,10 @@ func (d *Dashboard) Serve(ctx context.Context) error {
 			warn(err)
 		}
 	})()
-	requests, cancelRequests := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancelRequests()
+	defer d.cancelRequests()
 	httpServer := &http.Server{
 		Handler: d.server, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
-		BaseContext: func(net.Listener) context.Context { return requests },
+		BaseContext: func(net.Listener) context.Context { return d.requests },
 		ErrorLog:    slog.NewLogLogger(d.log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
@@ -102,13 +106,13 @@ func (d *Dashboard) Serve(ctx context.Context) error {
 		return err
 	case <-ctx.Done():
 	}
-	draining, stopDraining := context.WithTimeout(requests, drainTime)
+	draining, stopDraining := context.WithTimeout(d.requests, drainTime)
 	defer stopDraining()
 	var drained sync.WaitGroup
 	drained.Go(func() { d.server.Tasks.Drain(draining) })
 	_ = httpServer.Shutdown(draining) // what outlasts the drain is cancelled below
 	drained.Wait()
-	cancelRequests()
+	d.cancelRequests()
 	d.server.Wait(time.Second)
 	if err := errors.Join(httpServer.Close(), <-failed); !errors.Is(err, http.ErrServerClosed) {
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"tct/internal/app"
 	"tct/internal/document"
+	"tct/internal/registry"
 	"tct/internal/sandbox"
 )
 
@@ -37,6 +38,9 @@ func (c *callCommand) Run(t *terminal) error {
 			err = t.printJSON(result)
 		} else {
 			c.print(t, result)
+		}
+		if err == nil && (result.Code == registry.CodeUnavailable || result.Code == registry.CodeUnknownTool) {
+			err = badSources(a, a.Registry.Catalog())
 		}
 		if err == nil && !result.Success {
 			return errFailed
@@ -102,6 +106,11 @@ func (t *terminal) readInput(path string, limit app.Size) (name, text string, er
 func (c *callCommand) print(t *terminal, result *sandbox.Result) {
 	for _, line := range result.Logs {
 		say(t.stderr, "log: %s\n", line)
+	}
+	for i, attempt := range result.Attempts {
+		if attempt.WaitMs > 0 {
+			say(t.stderr, "attempt %d: %s (waited %.0f ms)\n", i+1, attempt.Error, attempt.WaitMs)
+		}
 	}
 	for _, warning := range result.Warnings {
 		say(t.stderr, "warning: %s\n", warning.Message)

@@ -30,6 +30,7 @@ var errFailed = errors.New("failed")
 // globals are the flags of every command.
 type globals struct {
 	Tools  []string `placeholder:"PATH" sep:"none" help:"A tool folder, a folder of them, or a file of definitions. Repeatable; default ./tools ($$TCT_TOOLS)."`
+	MCP    []string `name:"mcp" placeholder:"FILE|URL" sep:"none" help:"MCP servers: a Claude Desktop, Cursor or VS Code config, or a URL. Repeatable ($$TCT_MCP)."`
 	Root   []string `placeholder:"DIR" sep:"none" help:"Where built-in file tools may look. Repeatable; default the working directory ($$TCT_ROOT)."`
 	Data   string   `placeholder:"DIR" env:"TCT_DATA" help:"The database's folder; default ./.tct."`
 	Config string   `placeholder:"FILE" env:"TCT_CONFIG" help:"The configuration; default ./tct.yaml."`
@@ -96,6 +97,7 @@ func usageHint(model *kong.Application, args []string) string {
 func (t *terminal) config(overrides app.Config) (app.Config, error) {
 	overrides.Tools = listOr(t.Tools, "TCT_TOOLS", ","+string(os.PathListSeparator))
 	overrides.Root = listOr(t.Root, "TCT_ROOT", ","+string(os.PathListSeparator))
+	overrides.MCP = listOr(t.MCP, "TCT_MCP", ",")
 	overrides.Data = t.Data
 	return app.LoadConfig(t.Config, overrides)
 }

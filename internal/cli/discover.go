@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -29,10 +30,14 @@ func (listCommand) Run(t *terminal) error {
 	})
 }
 
-// checkSources warns of each unavailable tool. It is an error if two sources clash,
-// or if a file that was asked for by name cannot be read.
+// checkSources warns of each unavailable tool, and returns [badSources].
 func (t *terminal) checkSources(a *app.App, catalog *registry.Catalog) error {
 	t.warnUnavailable(catalog)
+	return badSources(a, catalog)
+}
+
+// badSources is an error if two sources clash, or if a file that was asked for by name cannot be read.
+func badSources(a *app.App, catalog *registry.Catalog) error {
 	for _, tool := range catalog.Tools {
 		if tool.Clash || tool.Broken && slices.ContainsFunc(a.Config.Tools, func(path string) bool { return sameFile(path, tool.Origin) }) {
 			return errors.New("some tools could not be loaded")
@@ -98,7 +103,7 @@ func (c *describeCommand) Run(t *terminal) error {
 			if t.JSON {
 				_ = t.printJSON(map[string]any{"error": failure.Message, "code": failure.Code})
 			}
-			return errFailed
+			return cmp.Or(badSources(a, catalog), errFailed)
 		}
 		if t.JSON {
 			return t.printJSON(description)

@@ -101,3 +101,8 @@ func List(names []string, enSeparator, zhSeparator string) Text {
 	}
 	return list
 }
+
+// IsSlip reports whether name looks like a misspelling of meant, rather than another name that holds it.
+func IsSlip(name, meant string) bool {
+	return max(len(name)-len(meant), len(meant)-len(name)) <= 2 && len(Near(name, []string{meant})) > 0
+}

@@ -175,3 +175,11 @@ func PathFrom(dir, path string) string {
 	}
 	return filepath.Join(dir, path)
 }
+
+// Tree returns the file's value, and nil for no file.
+func (f *File) Tree() *Value {
+	if f == nil {
+		return nil
+	}
+	return f.Root
+}

@@ -13,6 +13,7 @@ type ToolDescription struct {
 	Origin      string              `json:"origin,omitempty"`
 	Description string              `json:"description"`
 	Version     string              `json:"version,omitempty"`
+	Isolation   diag.Text           `json:"isolation,omitzero"`
 	Available   bool                `json:"available"`
 	Error       diag.Text           `json:"error,omitzero"`
 	Warnings    []diag.Text         `json:"warnings,omitempty"`
@@ -27,6 +28,10 @@ type MethodDescription struct {
 	Description   string          `json:"description"`
 	InputSchema   *document.Value `json:"inputSchema"`
 	Async         bool            `json:"async"`
+	OutputSchema  *document.Value `json:"outputSchema,omitzero"`
+	Inferred      bool            `json:"inferred,omitzero"`
+	ReadOnly      bool            `json:"readOnly,omitzero"`
+	Destructive   bool            `json:"destructive,omitzero"`
 	AgentCallable bool            `json:"agentCallable"`
 	Error         diag.Text       `json:"error,omitzero"`
 }
@@ -53,13 +58,18 @@ func (t *Tool) Describe() ToolDescription {
 	}
 	return ToolDescription{
 		ID: t.ID, Title: t.Title, Source: t.Kind, Origin: t.Origin, Description: t.Description, Version: t.Version,
-		Available: t.Unavailable.IsZero(), Error: t.Unavailable, Warnings: t.Warnings, Methods: methods,
+		Isolation: t.Isolation, Available: t.Unavailable.IsZero(), Error: t.Unavailable, Warnings: t.Warnings, Methods: methods,
 	}
 }
 
 // Describe returns the method with its schema.
 func (m *Method) Describe() MethodDescription {
+	var output *document.Value
+	if m.Output != nil {
+		output = m.Output.Document()
+	}
 	return MethodDescription{
+		OutputSchema: output, Inferred: m.Inferred, ReadOnly: m.ReadOnly, Destructive: m.Destructive,
 		Name: m.Name, Tool: m.Tool.ID, Method: m.Method, Description: m.Description,
 		InputSchema: m.Input.Document(), Async: m.Async, AgentCallable: !m.PeopleOnly, Error: m.Unavailable,
 	}

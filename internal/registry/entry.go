@@ -25,6 +25,7 @@ type LogLine struct {
 // An entry is one source and its state. It is the source's [Host].
 type entry struct {
 	registry *Registry
+	provider Provider
 	source   Source
 	identity Identity
 	ctx      context.Context
@@ -41,7 +42,7 @@ type entry struct {
 }
 
 func newEntry(r *Registry, provider Provider) *entry {
-	e := &entry{registry: r, source: provider.Open(), loaded: make(chan struct{})}
+	e := &entry{registry: r, provider: provider, source: provider.Open(), loaded: make(chan struct{})}
 	e.ctx, e.stop = context.WithCancel(r.ctx)
 	e.identity = e.source.Identity()
 	e.tool = e.adopt(&Tool{Loading: true, Unavailable: diag.T("The tool is still starting.", "该工具仍在启动中。")})
@@ -97,6 +98,7 @@ func (e *entry) load() (tool *Tool) {
 // adopt fills in what the registry promises of a tool.
 func (e *entry) adopt(tool *Tool) *Tool {
 	tool.Identity, tool.source = e.identity, e.source
+	tool.Unavailable, tool.Origin = tool.Unavailable.Map(e.registry.hooks.Mask), e.registry.hooks.Mask(tool.Origin)
 	if tool.Title == "" {
 		tool.Title = tool.ID
 	}
@@ -116,9 +118,6 @@ func (e *entry) adopt(tool *Tool) *Tool {
 func (e *entry) close() error {
 	e.registry.mu.Lock()
 	e.stop()
-	if !e.started {
-		close(e.loaded)
-	}
 	e.registry.mu.Unlock()
 	e.loads.Wait()
 	return e.source.Close()
@@ -134,14 +133,14 @@ func (e *entry) Warn(fault error) {
 	e.registry.mu.Lock()
 	defer e.registry.mu.Unlock()
 	if len(e.warnings) < logLines {
-		e.warnings = append(e.warnings, diag.From(fault))
+		e.warnings = append(e.warnings, diag.From(fault).Map(e.registry.hooks.Mask))
 	}
 }
 
 func (e *entry) Log(line string) {
 	e.registry.mu.Lock()
 	defer e.registry.mu.Unlock()
-	e.log = append(e.log[max(0, len(e.log)-logLines+1):], LogLine{time.Now(), diag.Clip(line, logLineBytes)})
+	e.log = append(e.log[max(0, len(e.log)-logLines+1):], LogLine{time.Now(), diag.Clip(e.registry.hooks.Mask(line), logLineBytes)})
 }
 
 func (e *entry) Secret(value string) {
@@ -150,7 +149,7 @@ func (e *entry) Secret(value string) {
 	}
 }
 
-// Log returns what a tool's source has said lately, oldest first. Secrets are not masked.
+// Log returns what a tool's source has said lately, oldest first.
 func (r *Registry) Log(id string) []LogLine {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,12 +21,14 @@ type Provider struct {
 	Open func() Source
 }
 
-// Hooks are how a registry reports. Either may be nil.
+// Hooks are how a registry reports. Any may be nil.
 type Hooks struct {
 	// Changed is called soon after the catalog changes.
 	Changed func()
 	// Secret is given each value that a source wants masked.
 	Secret func(value string)
+	// Mask takes those values out of what a source says.
+	Mask func(text string) string
 }
 
 // A Registry owns the sources. It loads each on first need, and is safe for concurrent use.
@@ -47,6 +50,9 @@ type Registry struct {
 
 // New returns a registry with no sources.
 func New(hooks Hooks) *Registry {
+	if hooks.Mask == nil {
+		hooks.Mask = func(text string) string { return text }
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	return &Registry{hooks: hooks, ctx: ctx, stop: stop, fileSlots: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 }
@@ -99,6 +105,26 @@ func (r *Registry) ReloadTool(id string) {
 	}
 }
 
+// Restart closes a tool's sources, which ends their calls, and then opens and loads them afresh in the background.
+func (r *Registry) Restart(id string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i, old := range r.entries {
+		if old.identity.ID != id {
+			continue
+		}
+		e := newEntry(r, old.provider)
+		r.entries[i], r.byKey[old.provider.Key], e.log = e, e, slices.Clone(old.log)
+		// The old one may hold a port or a lock that the new one needs.
+		e.started, e.loading, e.stale = true, true, true
+		e.loads.Go(func() {
+			_ = old.close()
+			e.loadWhileStale()
+		})
+	}
+	r.changedLocked()
+}
+
 // Start begins to load every source, and does not wait.
 func (r *Registry) Start() { r.start(func(Identity) bool { return true }) }
 
@@ -149,7 +175,7 @@ func (r *Registry) await(ctx context.Context, wanted func(Identity) bool) *Catal
 		select {
 		case <-e.loaded:
 		case <-ctx.Done():
-		case <-r.ctx.Done():
+		case <-e.ctx.Done():
 		}
 	}
 	return r.Catalog()

@@ -5,17 +5,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"tct/internal/diag"
+	"tct/internal/document"
 	"tct/internal/registry"
 )
 
 const (
-	keptLogLines = 200
-	logLineBytes = 4000
+	keptLogLines   = 200
+	logLineBytes   = 4000
+	firstBackoff   = 200 * time.Millisecond
+	longestBackoff = 30 * time.Second
 )
 
 var errTimeout = errors.New("time limit")
@@ -36,9 +42,61 @@ func (s *Sandbox) execute(ctx context.Context, method *registry.Method, request 
 	if method.Async || request.taskID != "" {
 		limit = s.Limits.TaskTimeout
 	}
-	output := attempt(ctx, method.Tool.Source(), call, cmp.Or(method.Timeout, limit))
-	result.Data, result.StartupMs, result.Logs = output.Data, milliseconds(output.Startup), logs.lines()
-	result.settle(output.Failure)
+	terms := s.Policy.terms(method)
+	limit = cmp.Or(terms.timeout, method.Timeout, limit)
+	for tries := 0; ; tries++ {
+		if refused := terms.takeTurn(ctx, method, tries > 0 || request.taskID != ""); refused != nil {
+			result.settle(refused)
+			break
+		}
+		started := time.Now()
+		output := attempt(ctx, method.Tool.Source(), call, limit)
+		result.Data, result.Media, result.Messages = output.Data, output.Media, append(result.Messages, output.Messages...)
+		result.StartupMs += milliseconds(output.Startup)
+		result.settle(output.Failure)
+		if terms.retries == 0 {
+			break
+		}
+		wait, again := terms.pause(tries, output.Failure, limit)
+		result.Attempts = append(result.Attempts, Attempt{result.Status, result.Code, result.Error, milliseconds(time.Since(started)), milliseconds(wait)})
+		if !again {
+			break
+		}
+		if !sleep(ctx, wait) {
+			result.settle(cancelled().Failure)
+			break
+		}
+	}
+	result.Logs = logs.lines()
+}
+
+// pause says whether to try again, and after how long. A tool that asks for more than the call's own time limit gets no retry.
+func (t terms) pause(tries int, failure *registry.Failure, limit time.Duration) (wait time.Duration, again bool) {
+	if failure == nil || !failure.Retryable || tries >= t.retries || failure.RetryAfter > max(limit, longestBackoff) {
+		return 0, false
+	}
+	first := cmp.Or(t.backoff, firstBackoff)
+	backoff := min(first<<min(tries, 16), max(first, longestBackoff))
+	// The jitter keeps calls that failed together from coming back together.
+	return max(failure.RetryAfter, backoff+rand.N(backoff/4+1)), true
+}
+
+func cancelled() registry.Output {
+	return registry.Fail(registry.CodeCancelled, diag.T("The call was cancelled.", "调用已取消。"))
+}
+
+// checkOutput holds data to the schema that its method declares.
+func checkOutput(method *registry.Method, data jsontext.Value) *registry.Failure {
+	value, err := document.ParseJSON(string(data))
+	if err != nil || method.Output.Err() != nil {
+		return nil
+	}
+	problems := method.Output.Validate(value)
+	if len(problems) == 0 {
+		return nil
+	}
+	return &registry.Failure{Code: registry.CodeToolError,
+		Message: spellOut(diag.T("The result of %s breaks its own outputSchema.", "%s 的结果不符合它自己的 outputSchema。", method.Name), problems)}
 }
 
 // attempt calls a source once, within a time limit.
@@ -51,16 +109,20 @@ func attempt(ctx context.Context, source registry.Source, call registry.Call, li
 		}
 	}()
 	output = source.Call(ctx, call)
+	messages := output.Messages
 	switch {
 	case errors.Is(context.Cause(ctx), errTimeout):
 		output = registry.Fail(registry.CodeTimeout,
 			diag.T("%s did not finish within %s and was stopped.", "%s 未在 %s 内完成，已被终止。", call.Method.Name, limit))
-		output.Failure.Retryable = true
+		output.Failure.Retryable = call.Method.ReadOnly // any other call may have had its effect
 	case ctx.Err() != nil:
-		output = registry.Fail(registry.CodeCancelled, diag.T("The call was cancelled.", "调用已取消。"))
+		output = cancelled()
 	case len(output.Data) > call.MaxOutput:
 		output = registry.TooLarge(call.MaxOutput)
+	case output.Failure == nil && call.Method.Output != nil:
+		output.Failure = checkOutput(call.Method, output.Data)
 	}
+	output.Messages = messages
 	return output
 }
 

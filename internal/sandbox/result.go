@@ -52,6 +52,22 @@ type Result struct {
 	StartupMs float64 `json:"startupMs,omitzero"`
 	// Logs are the last lines that the tool printed.
 	Logs []string `json:"logs,omitempty"`
+	// RetryAfterMs is how long the tool or a rate limit asks the caller to wait.
+	RetryAfterMs float64 `json:"retryAfterMs,omitzero"`
+	// Attempts are listed where the policy allows retries.
+	Attempts []Attempt          `json:"attempts,omitempty"`
+	Media    []registry.Media   `json:"media,omitempty"`
+	Messages []registry.Message `json:"messages,omitempty"`
+}
+
+// An Attempt is one try of a call.
+type Attempt struct {
+	Status     Status    `json:"status"`
+	Code       Code      `json:"code"`
+	Error      diag.Text `json:"error"`
+	DurationMs float64   `json:"durationMs"`
+	// WaitMs is the pause that followed it.
+	WaitMs float64 `json:"waitMs,omitzero"`
 }
 
 // DecodeResult reads a result as the history or a task stores it.
@@ -62,12 +78,13 @@ func DecodeResult(stored jsontext.Value) (*Result, error) {
 
 func (r *Result) settle(failure *registry.Failure) {
 	r.Success, r.Status = true, Success
-	r.Code, r.Error, r.Retryable = "", diag.Text{}, false
+	r.Code, r.Error, r.Retryable, r.RetryAfterMs = "", diag.Text{}, false, 0
 	if failure == nil {
 		return
 	}
 	r.Success, r.Status = false, Error
 	r.Code, r.Error, r.Retryable = Code(failure.Code), failure.Message, failure.Retryable
+	r.RetryAfterMs = milliseconds(failure.RetryAfter)
 	if failure.Code == registry.CodeDenied {
 		r.Status = Denied
 	}

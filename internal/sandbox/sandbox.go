@@ -26,6 +26,7 @@ type Sandbox struct {
 	Registry *registry.Registry
 	Secrets  *Secrets
 	Limits   Limits
+	Policy   Policy
 	// Tasks opens the queue on first need.
 	Tasks func(context.Context) (*tasks.Queue, error)
 	// History is nil where calls are not kept.
@@ -109,6 +110,9 @@ func (s *Sandbox) admit(method *registry.Method, request Request) (schema.Checke
 			"%s is not open to models (agentCallable is false). Ask the user to run it.",
 			"%s 不允许模型调用（agentCallable 为 false）。请让用户自己运行。", method.Name)}
 	}
+	if denial := s.Policy.denial(method); denial != nil {
+		return checked, denial
+	}
 	unavailable := method.Unavailable
 	if !request.Raw && unavailable.IsZero() {
 		if err := method.Input.Err(); err != nil {
@@ -119,10 +123,11 @@ func (s *Sandbox) admit(method *registry.Method, request Request) (schema.Checke
 		return checked, &registry.Failure{Code: registry.CodeUnavailable,
 			Message: diag.T("%s is unavailable: %s", "%s 不可用：%s", method.Name, unavailable)}
 	}
-	if request.Raw {
-		checked.Problems = s.rawProblems(request.Arguments)
-	} else {
-		checked = method.Input.Check(request.Arguments, schema.Options{Limits: s.Limits.Values, Aliases: method.Aliases})
+	options := schema.Options{Limits: s.Limits.Values, Aliases: method.Aliases}
+	if !request.Raw && !method.Inferred {
+		checked = method.Input.Check(request.Arguments, options)
+	} else if checked.Problems = s.rawProblems(request.Arguments); !request.Raw && checked.Problems == nil {
+		checked = checkInferred(method.Input, request.Arguments, options)
 	}
 	if len(checked.Problems) > 0 {
 		return checked, invalidArguments(method, checked.Problems)
@@ -149,15 +154,20 @@ func (s *Sandbox) rawProblems(arguments *document.Value) []schema.Problem {
 }
 
 func invalidArguments(method *registry.Method, problems []schema.Problem) *registry.Failure {
+	return &registry.Failure{Code: registry.CodeInvalidArguments,
+		Message: spellOut(diag.T("Invalid arguments for %s.", "%s 的参数无效。", method.Name), problems)}
+}
+
+// spellOut follows a message with the first few problems.
+func spellOut(message diag.Text, problems []schema.Problem) diag.Text {
 	const spelledOut = 5
-	message := diag.T("Invalid arguments for %s.", "%s 的参数无效。", method.Name)
 	for _, problem := range problems[:min(len(problems), spelledOut)] {
 		message = message.Then(problem.Message)
 	}
 	if more := len(problems) - spelledOut; more > 0 {
 		message = message.Then(diag.T("There are %d more problems.", "另有 %d 个问题。", more))
 	}
-	return &registry.Failure{Code: registry.CodeInvalidArguments, Message: message}
+	return message
 }
 
 func (s *Sandbox) record(request Request, result *Result) {

@@ -15,6 +15,7 @@ import (
 
 	"tct/internal/diag"
 	"tct/internal/document"
+	"tct/internal/registry"
 	"tct/internal/schema"
 )
 
@@ -134,10 +135,19 @@ func (s *Secrets) MaskJSON(raw jsontext.Value) jsontext.Value {
 }
 
 func (s *Secrets) maskResult(result *Result) *Result {
-	if s.list() == nil {
-		return result
-	}
 	masked := *result
+	masked.Messages = s.maskMessages(result.Messages)
+	if s.list() == nil {
+		return &masked
+	}
+	masked.Attempts = each(result.Attempts, func(a Attempt) Attempt {
+		a.Code, a.Error = Code(s.Mask(string(a.Code))), s.MaskText(a.Error)
+		return a
+	})
+	masked.Media = each(result.Media, func(m registry.Media) registry.Media {
+		m.URI, m.Name = s.Mask(m.URI), s.Mask(m.Name)
+		return m
+	})
 	masked.Name, masked.Code = s.Mask(result.Name), Code(s.Mask(string(result.Code)))
 	masked.Arguments, masked.Data, masked.Error = s.MaskValue(result.Arguments), s.MaskJSON(result.Data), s.MaskText(result.Error)
 	masked.Problems, masked.Warnings = each(result.Problems, s.maskProblem), each(result.Warnings, s.maskProblem)
@@ -147,6 +157,21 @@ func (s *Secrets) maskResult(result *Result) *Result {
 	})
 	masked.Logs = each(result.Logs, s.Mask)
 	return &masked
+}
+
+// maskMessages also cuts them short, since the result holds the data already. Cutting first could leave half a secret.
+func (s *Secrets) maskMessages(messages []registry.Message) []registry.Message {
+	const mostMessages, messageBytes = 50, 64 << 10
+	if len(messages) > mostMessages {
+		messages = slices.Concat(messages[:mostMessages/2], messages[len(messages)-mostMessages/2:])
+	}
+	return each(messages, func(m registry.Message) registry.Message {
+		if s.list() != nil {
+			m.Text = s.Mask(string(s.MaskJSON(jsontext.Value(m.Text))))
+		}
+		m.Text = diag.Clip(m.Text, messageBytes)
+		return m
+	})
 }
 
 func (s *Secrets) maskProblem(p schema.Problem) schema.Problem {

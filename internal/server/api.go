@@ -20,6 +20,7 @@ const (
 	startingWait = 10 * time.Second
 	pageSize     = 50
 	maxPageSize  = 1000
+	maxKeyBytes  = 255
 )
 
 func (s *Server) listTools(w http.ResponseWriter, r *http.Request) error {
@@ -46,13 +47,29 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request) error {
 	if body.Name == "" {
 		return missing("name")
 	}
-	result, err := s.Sandbox.Run(r.Context(), sandbox.Request{
+	request := sandbox.Request{
 		Name: body.Name, Arguments: body.Arguments, Async: body.Async, DryRun: body.DryRun, Raw: body.Raw,
 		Origin: "api", Browser: browserOf(r),
-	})
+	}
+	if key := r.Header.Get("Idempotency-Key"); key != "" {
+		return s.callOnce(w, r, key, request)
+	}
+	result, err := s.Sandbox.Run(r.Context(), request)
 	if err != nil {
 		return err
 	}
+	return writeJSON(w, http.StatusOK, result)
+}
+
+func (s *Server) callOnce(w http.ResponseWriter, r *http.Request, key string, request sandbox.Request) error {
+	if len(key) > maxKeyBytes {
+		return badRequest(diag.T("The Idempotency-Key is longer than %d bytes.", "Idempotency-Key 超过了 %d 字节。", maxKeyBytes))
+	}
+	result, repeated, err := s.keys.RunOnce(r.Context(), s.Life, s.Sandbox, key, request)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Idempotent-Replayed", strconv.FormatBool(repeated))
 	return writeJSON(w, http.StatusOK, result)
 }
 

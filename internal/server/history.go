@@ -121,6 +121,9 @@ func (s *Server) resultData(w http.ResponseWriter, r *http.Request) error {
 		}
 		view.Result = call.Result
 	}
+	if values.Has("media") {
+		return serveMedia(w, view.Result, values.Get("media"))
+	}
 	if view.View != "download" {
 		return s.render(w, r, templates.Data(view))
 	}

@@ -17,6 +17,7 @@ import (
 	"tct/internal/diag"
 	"tct/internal/document"
 	"tct/internal/history"
+	"tct/internal/sandbox"
 	"tct/internal/tasks"
 	"tct/web/templates"
 )
@@ -47,7 +48,7 @@ func refusalFor(err error) *refusal {
 	switch {
 	case errors.Is(err, tasks.ErrNotFound), errors.Is(err, history.ErrNotFound):
 		status, code = http.StatusNotFound, "not_found"
-	case errors.Is(err, tasks.ErrState):
+	case errors.Is(err, tasks.ErrState), errors.Is(err, sandbox.ErrKeyUsed):
 		status, code = http.StatusConflict, "conflict"
 	case errors.Is(err, tasks.ErrFull):
 		status, code = http.StatusTooManyRequests, "queue_full"
@@ -153,7 +154,7 @@ func (s *Server) render(w http.ResponseWriter, r *http.Request, component templ.
 func (s *Server) renderStatus(w http.ResponseWriter, r *http.Request, status int, component templ.Component) error {
 	viewer := templates.Viewer{
 		Language: languageOf(r), Theme: cookieValue(r, "tct_theme"), Prefix: s.Access.prefix(), Path: r.URL.Path, Query: r.URL.Query(),
-		Fragment: isFragment(r), Nonce: rand.Text(), PreviewBytes: s.PreviewBytes,
+		Fragment: isFragment(r), Nonce: rand.Text(), PreviewBytes: s.PreviewBytes, Catalog: s.Sandbox.Registry.Catalog(),
 	}
 	header := w.Header()
 	header.Set("Content-Type", "text/html; charset=utf-8")

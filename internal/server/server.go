@@ -2,6 +2,7 @@
 package server
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"sync/atomic"
@@ -26,6 +27,8 @@ type Options struct {
 	DB      *store.DB
 	Bus     *events.Bus
 	Log     *slog.Logger
+	// Life ends when the server stops for good. Work that outlives its request runs under it.
+	Life context.Context
 	// Refresh looks for sources again and reloads them all.
 	Refresh func()
 
@@ -38,12 +41,13 @@ type Server struct {
 	Options
 	router   chi.Router
 	sessions sessions
+	keys     sandbox.Keys
 	inFlight atomic.Int64
 }
 
 // New returns a server with all its routes.
 func New(options Options) *Server {
-	s := &Server{Options: options, router: chi.NewRouter()}
+	s := &Server{Options: options, router: chi.NewRouter(), keys: sandbox.Keys{DB: options.DB}}
 	s.router.Use(middleware.GetHead)
 	s.router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	s.router.With(middleware.Compress(5)).Get("/static/{file}", static.Serve)
@@ -81,6 +85,8 @@ func (s *Server) pageRoutes(r chi.Router) {
 	r.Post("/parser/check", s.handle(s.checkReply))
 	r.Get("/tasks", s.handle(s.tasksPage))
 	r.Get("/tasks/{id}", s.handle(s.taskPanel))
+	r.Get("/sources", s.handle(s.sourcesPage))
+	r.Post("/sources/reconnect", s.handle(s.reconnect))
 }
 
 func (s *Server) apiRoutes(r chi.Router) {

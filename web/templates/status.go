@@ -41,6 +41,8 @@ func stateOf(status string) state {
 var kindWords = map[string]diag.Text{
 	"builtin":  diag.T("built-in", "内置"),
 	"folder":   diag.T("folder", "文件夹"),
+	"mcp":      diag.Plain("MCP"),
+	"vcp":      diag.T("VCP plugin", "VCP 插件"),
 	"declared": diag.T("definitions", "仅定义"),
 }
 

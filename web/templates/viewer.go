@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tct/internal/diag"
+	"tct/internal/registry"
 	"tct/web/static"
 )
 
@@ -24,6 +25,7 @@ type Viewer struct {
 	Fragment     bool
 	Nonce        string
 	PreviewBytes int
+	Catalog      *registry.Catalog
 }
 
 type viewerKey struct{}
