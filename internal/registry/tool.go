@@ -72,6 +72,8 @@ type Method struct {
 	// Inferred means that Input was recovered from prose. Only a missing required argument stops such a call,
 	// any other problem is a warning, and nothing is coerced.
 	Inferred bool
+	// Plugin is nil unless the method belongs to a VCPToolBox plugin.
+	Plugin *PluginCommand
 	// ReadOnly and Destructive are what the tool says of itself.
 	ReadOnly, Destructive bool
 	Async                 bool
