@@ -32,7 +32,7 @@ type Verdict struct {
 
 	Span     diag.Span        `json:"-"`
 	Resolved *registry.Method `json:"-"`
-	// Input is what a run starts from: Raw, and the command where that is an argument.
+	// Input is what a run starts from: Raw, trimmed for a plugin, and the command where that is an argument.
 	Input    *document.Value  `json:"-"`
 	Problems []schema.Problem `json:"-"`
 }
@@ -58,7 +58,7 @@ func (r *Report) OK() bool {
 func (s *Sandbox) Judge(ctx context.Context, text string) *Report {
 	reply := parser.Parse(text)
 	report := &Report{Calls: make([]Verdict, len(reply.Calls)), Diagnostics: reply.Diagnostics}
-	judge := judge{Sandbox: s, resolved: map[[2]string]resolution{}}
+	judge := judge{Sandbox: s, text: text, resolved: map[[2]string]resolution{}}
 	locator := diag.NewLocator(text)
 	for i, call := range reply.Calls {
 		verdict := judge.verdict(ctx, call)
@@ -87,6 +87,7 @@ type resolution struct {
 
 type judge struct {
 	*Sandbox
+	text     string
 	resolved map[[2]string]resolution
 	misses   int
 }
@@ -107,12 +108,6 @@ func (j *judge) resolve(ctx context.Context, call parser.Call) resolution {
 	return found
 }
 
-// TakesCommand reports whether a VCP block's command is an argument of this method, not its name.
-func TakesCommand(method *registry.Method) bool {
-	return len(method.Tool.Methods) == 1 &&
-		slices.ContainsFunc(method.Input.Fields(), func(f schema.Field) bool { return f.Name == "command" })
-}
-
 func (j *judge) verdict(ctx context.Context, call parser.Call) Verdict {
 	v := Verdict{
 		Format: call.Format, ID: call.ID, Tool: call.Tool, Method: call.Method, Raw: call.Raw, Input: call.Raw, Arguments: call.Raw,
@@ -122,10 +117,8 @@ func (j *judge) verdict(ctx context.Context, call parser.Call) Verdict {
 		return v
 	}
 	found := j.resolve(ctx, call)
-	if tool := j.Registry.Catalog().Tool(call.Tool); call.Method != "" && tool != nil && len(tool.Methods) == 1 && TakesCommand(tool.Methods[0]) {
-		command := &document.Value{Kind: document.String, Text: call.Method, Span: call.MethodSpan}
-		v.Input = document.NewObject(append([]document.Member{{Key: "command", Value: command, KeySpan: call.MethodSpan}}, call.Raw.Members...)...)
-		found = resolution{method: tool.Methods[0]}
+	if method, input := bindBlock(j.Registry.Catalog().Tool(call.Tool), call, j.text[call.Span.Start:call.Span.End]); method != nil {
+		found, v.Input = resolution{method: method}, input
 	}
 	var checked schema.Checked
 	failure := found.failure
@@ -140,7 +133,7 @@ func (j *judge) verdict(ctx context.Context, call parser.Call) Verdict {
 	if failure != nil {
 		v.Status = failure.Code
 	}
-	v.Diagnostics = append(v.Diagnostics, j.explain(call, v.Input, checked, failure)...)
+	v.Diagnostics = append(append(v.Diagnostics, j.explain(call, v.Input, checked, failure)...), missingCommand(found.method, call)...)
 	return v
 }
 
@@ -187,13 +180,4 @@ func TopKey(pointer string) string {
 		return steps[0]
 	}
 	return ""
-}
-
-// WriteVCP returns the block that reads back as this call.
-func WriteVCP(method *registry.Method, arguments *document.Value) (string, error) {
-	call := parser.Outgoing{Tool: method.Tool.Written, Method: method.Method, Arguments: arguments}
-	if TakesCommand(method) {
-		call.Method = ""
-	}
-	return parser.WriteVCP(call)
 }
