@@ -13,6 +13,7 @@ import (
 	"tct/internal/sandbox"
 	"tct/internal/source"
 	"tct/internal/source/builtin"
+	"tct/internal/source/mcp"
 	"tct/internal/store"
 	"tct/internal/tasks"
 )
@@ -62,10 +63,9 @@ func New(config Config) (*App, error) {
 func (a *App) scan() error {
 	config := &a.Config
 	found, err := source.Scan(config.Tools, source.Options{
-		Workers: config.Limits.Workers, WorkerIdle: config.Limits.WorkerIdle,
+		Workers: config.Limits.Workers, WorkerIdle: config.Limits.WorkerIdle, Write: config.writable, Protect: config.protected(),
 	})
-	var servers []registry.Provider
-	var serversErr error
+	servers, serversErr := mcp.Scan(config.MCP, mcp.Options{MaxResult: int(config.Limits.Result), Confine: config.confineServer})
 	providers := slices.Concat(a.builtins, servers)
 	for _, each := range found {
 		providers = append(providers, registry.Provider(each))

@@ -5,6 +5,7 @@ import (
 
 	"tct/internal/diag"
 	"tct/internal/document"
+	"tct/internal/process"
 	"tct/internal/registry"
 	"tct/internal/sandbox"
 )
@@ -75,4 +76,13 @@ func (c *Config) protected() []string {
 		paths = append(paths, c.File.Path)
 	}
 	return absolute(paths)
+}
+
+func (c *Config) confineServer(id string) *process.Confinement {
+	for _, rule := range c.rulesOf(id) {
+		if rule.Isolate {
+			return &process.Confinement{Tool: id, Write: c.writable(id), Protect: c.protected()}
+		}
+	}
+	return nil
 }

@@ -89,7 +89,7 @@ func (d *Dashboard) rescan(changed []string) {
 func (d *Dashboard) Serve(ctx context.Context) error {
 	defer background(func(ctx context.Context) {
 		warn := func(err error) { d.log.Warn("watching tools", "error", err) }
-		if err := source.Watch(ctx, d.app.Config.Tools, d.rescan, warn); err != nil && ctx.Err() == nil {
+		if err := source.Watch(ctx, d.app.Config.Tools, d.app.Config.mcpFiles(), d.rescan, warn); err != nil && ctx.Err() == nil {
 			warn(err)
 		}
 	})()
