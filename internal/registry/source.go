@@ -2,7 +2,6 @@ package registry
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -125,12 +124,4 @@ func Fail(code string, message diag.Text) Output {
 func TooLarge(limit int) Output {
 	return Fail(CodeTooLarge, diag.T("The result is larger than %d bytes (limits.result). Ask for less.",
 		"结果超过了 %d 字节（limits.result）。请减少请求的内容。", limit))
-}
-
-// Stopped returns the output of a call whose context has ended.
-func Stopped(ctx context.Context) Output {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return Fail(CodeTimeout, diag.T("The tool ran out of time and was stopped.", "工具超时，已被停止。"))
-	}
-	return Fail(CodeCancelled, diag.T("The call was cancelled.", "调用已取消。"))
 }

@@ -11,6 +11,7 @@ import (
 	"tct/internal/diag"
 	"tct/internal/process"
 	"tct/internal/registry"
+	"tct/internal/source/outcome"
 )
 
 // exitGrace is how long a plugin that has called back may take to tidy up.
@@ -80,7 +81,7 @@ func (t *task) await(ctx context.Context) (out registry.Output, settled bool) {
 	for {
 		select {
 		case <-ctx.Done():
-			return registry.Stopped(ctx), true
+			return outcome.Stopped(ctx), true
 		case <-t.callback.arrived:
 			return t.calledBack(ctx), true
 		case <-limit.C:

@@ -11,6 +11,7 @@ import (
 	"tct/internal/document"
 	"tct/internal/process"
 	"tct/internal/registry"
+	"tct/internal/source/outcome"
 )
 
 // A program is a plugin as one load found it. It never changes, so a reload spares the calls that run.
@@ -62,7 +63,7 @@ func (p *program) runSync(ctx context.Context, call registry.Call, job process.J
 	var out registry.Output
 	switch r := parseReply(ended.Stdout); {
 	case ctx.Err() != nil:
-		out = registry.Stopped(ctx)
+		out = outcome.Stopped(ctx)
 	case err != nil:
 		return cannotStart(err)
 	case ended.TooLarge:
