@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"tct/internal/diag"
 )
@@ -80,13 +81,20 @@ func (c *Confinement) Explain(output string) diag.Text {
 		"如果是沙箱拒绝了写入，可在 tct.yaml 中用 `policy: {%s: {write: [%s]}}` 允许。", cmp.Or(c.Tool, "TOOL"), path).Then(c.caveats())
 }
 
+// describedPaths spares each of thousands of tools the resolving of the same Protect. No rule is made from it.
+var describedPaths sync.Map
+
 // caveats names the Write paths that allow less than they seem to.
 func (c *Confinement) caveats() (text diag.Text) {
-	protected := c.protected()
+	key := strings.Join(c.Protect, "\x00")
+	protected, known := describedPaths.Load(key)
+	if !known {
+		protected, _ = describedPaths.LoadOrStore(key, c.protected())
+	}
 	for _, path := range c.Write {
 		if !exists(path) {
 			text = text.Then(diag.T("%s does not exist; create it so that the tool can write there.", "%s 不存在；请先创建，工具才能写入。", path))
-		} else if held := firstWithin(protected, resolve(path)); held != "" {
+		} else if held := firstWithin(protected.([]string), resolve(path)); held != "" {
 			text = text.Then(diag.T("To protect %s, nothing can be created or removed directly in %s; use a subfolder, or keep the tester's files elsewhere.",
 				"为保护 %s，不能直接在 %s 中创建或删除内容；请使用子文件夹，或把测试器的文件放到别处。", held, filepath.Dir(held)))
 		}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"tct/internal/diag"
 )
 
 // Env is a child's environment, by name.
@@ -18,6 +20,8 @@ var needed = regexp.MustCompile(`(?i)^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TMP|T
 	`|PATHEXT|COMSPEC|SYSTEMROOT|SYSTEMDRIVE|WINDIR|USERNAME|USERPROFILE|HOMEDRIVE|HOMEPATH|(LOCAL)?APPDATA|PROGRAM(DATA|FILES))$`)
 
 var secretName = regexp.MustCompile(`(?i)key|token|secret|password|authorization`)
+
+var reference = regexp.MustCompile(`\$\{\w+(:-[^}]*)?\}`)
 
 // Masking a shorter value would blank out ordinary text.
 const minSecretLength = 8
@@ -72,11 +76,32 @@ func (e Env) List() []string {
 func (e Env) Secrets() []string {
 	var secrets []string
 	for name, value := range e {
-		if secretName.MatchString(name) && Maskable(value) {
+		if IsSecretName(name) && Maskable(value) {
 			secrets = append(secrets, value)
 		}
 	}
 	return secrets
+}
+
+// IsSecretName reports whether the name of a variable or header says that it holds a secret.
+func IsSecretName(name string) bool { return secretName.MatchString(name) }
+
+// Expand fills in each ${NAME} or ${NAME:-default}, and returns the variables that it used.
+// A variable that is not set and has no default is an error.
+func (e Env) Expand(text string) (filled string, used Env, err error) {
+	used = Env{}
+	filled = reference.ReplaceAllStringFunc(text, func(match string) string {
+		name, fallback, optional := strings.Cut(match[len("${"):len(match)-1], ":-")
+		value, found := e[name]
+		if optional && value == "" {
+			value = fallback
+		} else if !found && err == nil {
+			err = diag.T("the variable %s is not set. Export it, or put it in the tool's .env", "变量 %s 未设置。请导出它，或写入工具的 .env", name)
+		}
+		used[name] = value
+		return value
+	})
+	return filled, used, err
 }
 
 // Maskable reports whether a value is long enough to count as a secret.

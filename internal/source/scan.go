@@ -8,14 +8,21 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"tct/internal/diag"
+	"tct/internal/document"
+	"tct/internal/process"
 	"tct/internal/registry"
 	"tct/internal/source/declared"
 	"tct/internal/source/folder"
+	"tct/internal/source/vcpplugin"
 )
+
+// pluginFolder is where VCPToolBox keeps its plugins.
+const pluginFolder = "Plugin"
 
 // Options are the settings of the sources that a scan finds.
 type Options struct {
@@ -38,19 +45,40 @@ type Found struct {
 // A kind is one sort of source that a path can hold.
 type kind struct {
 	name string
-	// manifest is the file that makes a folder this kind. It is empty for a source that is a file.
-	manifest string
-	open     func(path string, o Options) registry.Source
+	// manifests are the files that make a folder this kind. A source that is a file has none.
+	manifests []string
+	open      func(path string, o Options) registry.Source
 }
 
 var (
 	fileKind    = kind{name: declared.Kind, open: func(path string, _ Options) registry.Source { return declared.New(path) }}
 	folderKinds = []kind{
-		{folder.Kind, folder.Manifest, func(path string, o Options) registry.Source {
-			return folder.New(path, folder.Options{Workers: o.Workers, WorkerIdle: o.WorkerIdle})
+		{folder.Kind, []string{folder.Manifest}, func(path string, o Options) registry.Source {
+			return folder.New(path, folder.Options{Workers: o.Workers, WorkerIdle: o.WorkerIdle, Confine: o.confine})
+		}},
+		{vcpplugin.Kind, []string{vcpplugin.Manifest, vcpplugin.BlockedManifest}, func(path string, o Options) registry.Source {
+			return vcpplugin.New(path, vcpplugin.Options{Confine: o.confinePlugin})
 		}},
 	}
 )
+
+// confine lets a tool write to dir, and to what the configuration adds.
+func (o Options) confine(id, dir string) *process.Confinement {
+	c := &process.Confinement{Tool: id, Write: []string{dir}, Protect: o.Protect}
+	if o.Write != nil {
+		c.Write = append(c.Write, o.Write(id)...)
+	}
+	return c
+}
+
+// confinePlugin adds the root of a VCPToolBox installation, where plugins keep images and notes.
+func (o Options) confinePlugin(id, dir string) *process.Confinement {
+	c := o.confine(id, dir)
+	if parent := filepath.Dir(dir); filepath.Base(parent) == pluginFolder {
+		c.Write = append(c.Write, filepath.Dir(parent))
+	}
+	return c
+}
 
 // A place is where a source lies.
 type place struct {
@@ -62,6 +90,8 @@ func (p place) key() string { return p.kind.name + ":" + p.path }
 
 var (
 	dataFile = regexp.MustCompile(`(?i)\.(jsonc?|ya?ml)$`)
+	// definitionKey matches a key that a file of definitions has, and plugins' data does not.
+	definitionKey = regexp.MustCompile(`\b(parameters|input_?[sS]chema|function_?[dD]eclarations)"?\s*:`)
 	// settingsFile matches JSON and YAML that lies beside tools and is meant for other programs.
 	settingsFile = regexp.MustCompile(`(?i)^(package(-lock)?|npm-shrinkwrap|[jt]sconfig(\..+)?|deno|biome|composer|renovate` +
 		`|pnpm-(lock|workspace)|(docker-)?compose(\..+)?|tct|mcp|claude_desktop_config|plugin-manifest|.+\.config)\.\w+$`)
@@ -125,6 +155,7 @@ func (s *surveyor) visit(path string) error {
 
 func (s *surveyor) visitEntries(dir string) error {
 	entries, err := os.ReadDir(dir)
+	first := len(s.places)
 	for _, entry := range entries {
 		if skipped(entry.Name()) {
 			continue
@@ -141,15 +172,32 @@ func (s *surveyor) visitEntries(dir string) error {
 			s.add(fileKind, path)
 		}
 	}
+	if filepath.Base(dir) == pluginFolder || slices.ContainsFunc(s.places[first:], func(p place) bool { return p.kind.name == vcpplugin.Kind }) {
+		s.places = append(s.places[:first], slices.DeleteFunc(s.places[first:], s.dropData)...)
+	}
 	return err
+}
+
+// dropData reports whether a place beside plugins is only a file of their data, and then forgets it.
+func (s *surveyor) dropData(p place) bool {
+	if p.kind.manifests != nil {
+		return false
+	}
+	if text, err := document.ReadText(p.path); err == nil && definitionKey.MatchString(text) {
+		return false
+	}
+	delete(s.seen, p.path)
+	return true
 }
 
 // addFolder reports whether dir is a tool folder.
 func (s *surveyor) addFolder(dir string) bool {
 	for _, k := range folderKinds {
-		if _, err := os.Lstat(filepath.Join(dir, k.manifest)); err == nil {
-			s.add(k, dir)
-			return true
+		for _, manifest := range k.manifests {
+			if _, err := os.Lstat(filepath.Join(dir, manifest)); err == nil {
+				s.add(k, dir)
+				return true
+			}
 		}
 	}
 	s.vacant = append(s.vacant, dir)
@@ -158,7 +206,7 @@ func (s *surveyor) addFolder(dir string) bool {
 
 func isManifest(path string) bool {
 	for _, k := range folderKinds {
-		if filepath.Base(path) == k.manifest {
+		if slices.Contains(k.manifests, filepath.Base(path)) {
 			return true
 		}
 	}

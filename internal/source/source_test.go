@@ -43,13 +43,36 @@ func TestScan(t *testing.T) {
 	}
 }
 
+func TestScanOfPlugins(t *testing.T) {
+	root := testenv.WriteFiles(t, t.TempDir(), files{
+		"Plugin/On/plugin-manifest.json": "", "Plugin/Off/plugin-manifest.json.block": "", "Plugin/Sample/plugin-manifest.json.example": "",
+		"Plugin/cache.json": `{"name": "x"}`, "Plugin/defs.json": `{"name": "x", "parameters": {}}`,
+	})
+	found, err := Scan([]string{filepath.Join(root, "Plugin")}, Options{})
+	must(t, err)
+	var got []string
+	for _, f := range found {
+		got = append(got, f.Open().Identity().Kind+" "+filepath.Base(f.Key))
+	}
+	if want := []string{"vcp Off", "vcp On", "declared defs.json"}; !slices.Equal(got, want) {
+		t.Errorf("found %q, want %q", got, want)
+	}
+	o := Options{Write: func(id string) []string { return []string{id} }}
+	for parent, more := range map[string][]string{"Plugin": {"p", root}, "other": {"p"}} {
+		dir := filepath.Join(root, parent, "On")
+		if got, want := o.confinePlugin("p", dir).Write, append([]string{dir}, more...); !slices.Equal(got, want) {
+			t.Errorf("a plugin in %s may write to %q, want %q", parent, got, want)
+		}
+	}
+}
+
 func TestWatch(t *testing.T) {
 	t.Chdir(testenv.WriteFiles(t, t.TempDir(), files{
 		"tools/a/tool.json": "", "tools/a/handler.js": "", "tools/a/lib/x.js": "", "tools/b/tool.json": "",
 		"defs.json": "", "elsewhere/tool.json": "", "tools/draft/handler.js": "",
 	}))
 	must(t, os.Symlink("../elsewhere", "tools/linked"))
-	w, err := newWatcher([]string{"tools", "defs.json", "later/tools"}, func(err error) { t.Error(err) })
+	w, err := newWatcher([]string{"tools", "defs.json", "later/tools"}, []string{"conf/mcp.json"}, func(err error) { t.Error(err) })
 	must(t, err)
 	changes := make(chan string, 100)
 	var watching sync.WaitGroup
@@ -110,6 +133,10 @@ func TestWatch(t *testing.T) {
 	want("a save in the swapped tool", "c")
 	write("later/tools/d/tool.json")
 	want("a missing path is made", "")
+	for _, step := range []string{"a plain file is made", "a plain file is saved"} {
+		write("conf/mcp.json")
+		want(step, "mcp.json")
+	}
 }
 
 func BenchmarkScanAndLoad10000(b *testing.B) {

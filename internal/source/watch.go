@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,8 +36,9 @@ func causesReload(path string) bool {
 // Watch blocks until ctx ends. It calls changed with the keys of the sources whose manifests, code or
 // env files have changed, and with none if a source has only appeared or vanished. A folder that cannot
 // be watched goes to log, and the rest are still watched. Both functions run on the caller's goroutine.
-func Watch(ctx context.Context, paths []string, changed func(keys []string), log func(error)) error {
-	w, err := newWatcher(paths, log)
+// The key of one of files, which are watched but hold no source of their own, is [FileKey].
+func Watch(ctx context.Context, paths, files []string, changed func(keys []string), log func(error)) error {
+	w, err := newWatcher(paths, files, log)
 	if err != nil {
 		return err
 	}
@@ -44,10 +46,19 @@ func Watch(ctx context.Context, paths []string, changed func(keys []string), log
 	return nil
 }
 
+// FileKey returns the key by which [Watch] reports that a plain file has been changed, made or removed.
+func FileKey(path string) string { return plainFile(path).key() }
+
+func plainFile(path string) place {
+	path, _ = filepath.Abs(path) // it fails only with no working directory, where nothing can be watched
+	return place{kind{name: "file"}, path}
+}
+
 // A watcher knows folders and files by their real paths, since the system has one watch for all links to a folder.
 type watcher struct {
 	notify *fsnotify.Watcher
 	paths  []string
+	files  []string
 	log    func(error)
 	// failed is the first folder that could not be watched since the last report.
 	failed error
@@ -72,12 +83,12 @@ type watched struct {
 	owned []string
 }
 
-func newWatcher(paths []string, log func(error)) (*watcher, error) {
+func newWatcher(paths, files []string, log func(error)) (*watcher, error) {
 	notify, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, fmt.Errorf("watch tools: %w", err)
 	}
-	w := &watcher{notify: notify, paths: paths, log: log, owners: map[string][]string{}, suspects: map[string]bool{}, rescan: true}
+	w := &watcher{notify: notify, paths: paths, files: files, log: log, owners: map[string][]string{}, suspects: map[string]bool{}, rescan: true}
 	w.flush()
 	return w, nil
 }
@@ -168,7 +179,7 @@ func (w *watcher) flush() (keys []string, moved bool) {
 
 func (w *watcher) resurvey() (moved bool) {
 	w.approaches, w.vacant = map[string]bool{}, map[string]bool{}
-	for _, path := range w.paths {
+	for _, path := range slices.Concat(w.paths, w.files) {
 		w.watchApproach(path)
 	}
 	// A source that appears in a folder before its watch does is found by looking again.
@@ -184,10 +195,13 @@ func (w *watcher) resurvey() (moved bool) {
 			}
 		}
 	}
+	for _, path := range w.files {
+		places = append(places, plainFile(path))
+	}
 	gone := w.sources
 	w.sources = make(map[string]*watched, len(places))
 	for _, p := range places {
-		source := gone[p.key()]
+		source := cmp.Or(gone[p.key()], w.sources[p.key()])
 		if source == nil {
 			source, moved = &watched{place: p}, true
 			w.restamp(source)
@@ -234,7 +248,7 @@ func (w *watcher) restamp(source *watched) bool {
 		addFile(path)
 	}
 	own(realEntry(source.path)) // a link may be pointed elsewhere
-	if root := realPath(source.path); source.kind.manifest == "" {
+	if root := realPath(source.path); source.kind.manifests == nil {
 		ownFile(root)
 	} else {
 		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {

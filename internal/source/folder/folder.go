@@ -1,4 +1,4 @@
-// Package folder runs tool folders: a tool.json, and a handler.js on warm Node workers.
+// Package folder runs tool folders: a tool.json, and a handler.js on warm Node workers, a command or a URL.
 package folder
 
 import (
@@ -24,23 +24,26 @@ const (
 
 var handlerNames = []string{"handler.js", "handler.mjs", "handler.cjs"}
 
-// Options bound one tool's Node workers. Zero means the default.
+// Options are one tool's settings. Zero means the default.
 type Options struct {
 	// Workers is how many calls run at once; further calls wait. The default is 8.
 	Workers int
 	// WorkerIdle is how long an unused worker lives. The default is 5 minutes.
 	WorkerIdle time.Duration
+	// Confine says where the tool may write. Nil leaves it unconfined.
+	Confine func(id, dir string) *process.Confinement
 }
 
 // A Source is one tool folder.
 type Source struct {
-	dir  string
-	pool *pool
+	dir     string
+	confine func(id, dir string) *process.Confinement
+	pool    *pool
 }
 
 // New returns the source of the folder at the absolute path dir, whose name is the tool's id.
 func New(dir string, o Options) *Source {
-	return &Source{dir: dir, pool: newPool(cmp.Or(max(o.Workers, 0), 8), cmp.Or(o.WorkerIdle, 5*time.Minute))}
+	return &Source{dir: dir, confine: o.Confine, pool: newPool(cmp.Or(max(o.Workers, 0), 8), cmp.Or(o.WorkerIdle, 5*time.Minute))}
 }
 
 // Identity implements [registry.Source].
@@ -50,31 +53,38 @@ func (s *Source) Identity() registry.Identity {
 
 // Load reads the manifest and starts nothing. Later calls get new workers; running ones finish on theirs.
 func (s *Source) Load(_ context.Context, host registry.Host) (*registry.Tool, error) {
-	tool, envNames, err := readManifest(filepath.Join(s.dir, Manifest), host)
+	m, err := readManifest(filepath.Join(s.dir, Manifest), host)
 	if err != nil {
 		s.pool.replace(&program{unavailable: diag.From(err)})
 		return nil, err
 	}
-	p := &program{host: host, handler: findHandler(s.dir), envNames: envNames}
+	p := &program{host: host, handler: findHandler(s.dir), envNames: m.envNames}
+	if s.confine != nil {
+		p.confinement = s.confine(s.Identity().ID, s.dir)
+	}
+	if p.envFile, err = process.ReadEnvFile(filepath.Join(s.dir, ".env")); err != nil {
+		p.envFault = diag.From(err)
+	}
 	if p.handler != "" {
-		if p.node, err = findNode(); err == nil {
-			p.envFile, err = process.ReadEnvFile(filepath.Join(s.dir, ".env"))
-		}
-		if err != nil {
+		p.unavailable = p.envFault
+		if p.node, err = findNode(); err != nil {
 			p.unavailable = diag.From(err)
 		}
 	}
-	tool.Unavailable = p.unavailable
+	p.runners = p.bind(s.dir, m)
 	s.pool.replace(p)
-	return tool, nil
+	return m.tool, nil
 }
 
-// Call runs the handler on a worker that does nothing else meanwhile.
+// Call runs the method's command or posts to its URL, or else runs the handler on a worker that does nothing else meanwhile.
 func (s *Source) Call(ctx context.Context, call registry.Call) registry.Output {
+	if out, ran := s.pool.callRunner(ctx, call); ran {
+		return out
+	}
 	return s.pool.call(ctx, call)
 }
 
-// Close kills every worker, busy or not, with its descendants.
+// Close ends every call, and kills every child with its descendants.
 func (s *Source) Close() error {
 	s.pool.close()
 	return nil

@@ -91,6 +91,11 @@ func TestResults(t *testing.T) {
 	if out := p.Call("run", `{"code": "({error: 'x', retryable: true})"}`); out.Failure == nil || !out.Failure.Retryable {
 		t.Errorf("retryable did not carry over: %+v", out.Failure)
 	}
+	for _, code := range []string{`({error: 'x', retryAfter: 2})`, `throw Object.assign(new Error('x'), {retryAfter: '2s'})`} {
+		if f := p.Call("run", fmt.Sprintf(`{"code": %q}`, code)).Failure; f == nil || !f.Retryable || f.RetryAfter != 2*time.Second {
+			t.Errorf("%s: retryAfter did not carry over: %+v", code, f)
+		}
+	}
 }
 
 func TestOnlyIntegersThatWouldRoundAreBigInts(t *testing.T) {

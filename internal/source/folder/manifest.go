@@ -2,6 +2,8 @@ package folder
 
 import (
 	"cmp"
+	"maps"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"time"
@@ -20,35 +22,45 @@ type settings struct {
 	Keywords      []string          `json:"keywords"`
 	Aliases       map[string]string `json:"aliases"`
 	Env           []string          `json:"env"`
+	Command       []string          `json:"command"`
+	URL           string            `json:"url"`
+	Headers       map[string]string `json:"headers"`
 }
 
 var (
-	settingKeys = []string{"async", "timeout", "agentCallable", "keywords", "aliases", "env"}
+	settingKeys = []string{"async", "timeout", "agentCallable", "keywords", "aliases", "env", "command", "url", "headers"}
 	knownKeys   = slices.Concat(settingKeys, declared.SchemaKeys,
 		[]string{"name", "title", "description", "version", "icon", "methods", "outputSchema"})
 )
 
-type manifestReader struct {
-	file     *document.File
-	host     registry.Host
+// A manifest is what a tool.json says.
+type manifest struct {
+	tool     *registry.Tool
+	settings map[*registry.Method]settings
+	// envNames has the variables that any method asks for.
 	envNames []string
 }
 
-// readManifest returns the tool, and the names of the variables that it asks for.
-func readManifest(path string, host registry.Host) (*registry.Tool, []string, error) {
+type manifestReader struct {
+	file  *document.File
+	host  registry.Host
+	found manifest
+}
+
+func readManifest(path string, host registry.Host) (manifest, error) {
 	file, err := document.Read(path)
 	if err != nil {
-		return nil, nil, err
+		return manifest{}, err
 	}
 	root := file.Root
 	if root.Type() != document.Object {
-		return nil, nil, file.Error(root, diag.T(`write one object, with "name", "description" and "parameters"`,
+		return manifest{}, file.Error(root, diag.T(`write one object, with "name", "description" and "parameters"`,
 			`请写一个对象，包含 "name"、"description" 和 "parameters"`))
 	}
-	r := manifestReader{file: file, host: host}
+	r := manifestReader{file: file, host: host, found: manifest{settings: map[*registry.Method]settings{}}}
 	shared, err := r.settings(root, settings{AgentCallable: true})
 	if err != nil {
-		return nil, nil, err
+		return manifest{}, err
 	}
 	tool := &registry.Tool{
 		Title:       root.Get("title").Str(),
@@ -70,7 +82,8 @@ func readManifest(path string, host registry.Host) (*registry.Tool, []string, er
 	default:
 		err = file.Error(methods, diag.T(`"methods" must be a list of definitions`, `"methods" 必须是定义的列表`))
 	}
-	return tool, r.envNames, err
+	r.found.tool = tool
+	return r.found, err
 }
 
 // settings lays an object's settings over inherited ones. Keys meant for other hosts are passed over.
@@ -83,9 +96,30 @@ func (r *manifestReader) settings(object *document.Value, inherited settings) (s
 			r.warnOfNearMiss(member)
 		}
 	}
-	err := r.file.Decode(document.NewObject(own...), &inherited)
-	r.envNames = append(r.envNames, inherited.Env...)
-	return inherited, err
+	s := inherited
+	s.Env, s.Headers = nil, nil
+	if object.Get("command") != nil || object.Get("url") != nil {
+		s.Command, s.URL = nil, ""
+	}
+	if err := r.file.Decode(document.NewObject(own...), &s); err != nil {
+		return s, err
+	}
+	r.found.envNames = append(r.found.envNames, s.Env...)
+	headers := map[string]string{}
+	for _, layer := range []map[string]string{inherited.Headers, s.Headers} {
+		for _, name := range slices.Sorted(maps.Keys(layer)) {
+			headers[http.CanonicalHeaderKey(name)] = layer[name]
+		}
+	}
+	s.Env, s.Headers = slices.Concat(inherited.Env, s.Env), headers
+	switch command := object.Get("command"); {
+	case len(s.Command) > 0 && s.URL != "":
+		return s, r.file.Error(command, diag.T(`give "command" or "url", not both`, `"command" 和 "url" 只能二选一`))
+	case command != nil && command.Kind != document.Null && (len(s.Command) == 0 || s.Command[0] == ""):
+		return s, r.file.Error(command, diag.T(`"command" must start with a program, as in ["python3", "main.py"]`,
+			`"command" 必须以程序开头，例如 ["python3", "main.py"]`))
+	}
+	return s, nil
 }
 
 func (r *manifestReader) warnOfNearMiss(member document.Member) {
@@ -101,5 +135,6 @@ func (r *manifestReader) method(definition *document.Value, s settings) *registr
 	method := declared.Method(r.file, definition)
 	method.Async, method.Timeout, method.PeopleOnly = s.Async, s.Timeout, !s.AgentCallable
 	method.Keywords, method.Aliases = s.Keywords, s.Aliases
+	r.found.settings[method] = s
 	return method
 }

@@ -2,16 +2,14 @@ package folder
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
 
 	"tct/internal/diag"
 	"tct/internal/registry"
+	"tct/internal/source/outcome"
 )
-
-var errClosed = diag.T("The tool has been shut down.", "工具已关闭。")
 
 // A pool lends each call a worker of the current program.
 type pool struct {
@@ -50,8 +48,25 @@ func (p *pool) close() {
 	p.mu.Lock()
 	p.shut()
 	p.mu.Unlock()
-	p.replace(&program{unavailable: errClosed})
+	p.replace(&program{unavailable: outcome.ErrClosed})
 	p.workers.Wait()
+}
+
+// callRunner runs a method that needs no worker, and ends it with the pool. It reports whether the method is one.
+func (p *pool) callRunner(ctx context.Context, call registry.Call) (out registry.Output, ran bool) {
+	p.mu.Lock()
+	run := p.program.runners[call.Method.Method]
+	if run == nil || p.closed.Err() != nil {
+		p.mu.Unlock()
+		return out, false
+	}
+	p.workers.Add(1)
+	p.mu.Unlock()
+	defer p.workers.Done()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(p.closed, cancel)()
+	return run(ctx, call), true
 }
 
 func (p *pool) call(ctx context.Context, call registry.Call) registry.Output {
@@ -61,7 +76,7 @@ func (p *pool) call(ctx context.Context, call registry.Call) registry.Output {
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
-		return stopped(ctx)
+		return outcome.Stopped(ctx)
 	}
 	w, failure := p.take(call)
 	if failure != nil {
@@ -79,7 +94,7 @@ func (p *pool) take(call registry.Call) (*worker, *registry.Failure) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed.Err() != nil {
-		return nil, &registry.Failure{Code: registry.CodeUnavailable, Message: errClosed}
+		return nil, &registry.Failure{Code: registry.CodeUnavailable, Message: outcome.ErrClosed}
 	}
 	for len(p.idle) > 0 {
 		w := p.idle[len(p.idle)-1]
@@ -125,12 +140,4 @@ func (p *pool) expire(w *worker) {
 	if i >= 0 {
 		w.process.Kill()
 	}
-}
-
-// stopped is the output of a call whose context has ended.
-func stopped(ctx context.Context) registry.Output {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return registry.Fail(registry.CodeTimeout, diag.T("The tool ran out of time and was stopped.", "工具超时，已被停止。"))
-	}
-	return registry.Fail(registry.CodeCancelled, diag.T("The call was cancelled.", "调用已取消。"))
 }

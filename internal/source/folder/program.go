@@ -19,7 +19,11 @@ type program struct {
 	handler     string
 	envFile     process.Env
 	envNames    []string
-	unavailable diag.Text
+	confinement *process.Confinement
+	// runners has the methods that need no worker.
+	runners map[string]runner
+	// envFault is what is wrong with .env, and unavailable why no worker can start.
+	envFault, unavailable diag.Text
 }
 
 // refusal says why the program cannot run, or is nil.
@@ -29,26 +33,34 @@ func (p *program) refusal() *registry.Failure {
 		return &registry.Failure{Code: registry.CodeUnavailable, Message: p.unavailable}
 	case p.handler == "":
 		return &registry.Failure{Code: registry.CodeNoHandler, Message: diag.T(
-			"This tool has no code to run. Put a handler.js beside its tool.json.", "此工具没有可运行的代码。请在 tool.json 旁放一个 handler.js。")}
+			"This tool has no code to run. Put a handler.js beside its tool.json, or give it a command or a url.", "此工具没有可运行的代码。请在 tool.json 旁放一个 handler.js，或为它设置 command 或 url。")}
 	default:
 		return nil
 	}
 }
 
-// environment lets a variable that the tool names override its .env, as dotenv does.
+// environment is a worker's.
 func (p *program) environment() (process.Env, error) {
 	code, err := os.ReadFile(p.handler)
 	if err != nil {
 		return nil, err
 	}
+	return p.environmentWith(append(namedVariables(string(code)), p.envNames...)), nil
+}
+
+// environmentWith lets a variable that the tool names override its .env, as dotenv does. The host learns of the secrets.
+func (p *program) environmentWith(names []string) process.Env {
 	named := map[string]bool{}
-	for _, name := range append(namedVariables(string(code)), p.envNames...) {
+	for _, name := range names {
 		named[strings.ToUpper(name)] = true
 	}
 	env := process.BaseEnv()
 	maps.Copy(env, p.envFile)
 	env.Inherit(func(name string) bool { return named[strings.ToUpper(name)] })
-	return env, nil
+	for _, secret := range env.Secrets() {
+		p.host.Secret(secret)
+	}
+	return env
 }
 
 var (

@@ -2,7 +2,6 @@ package folder
 
 import (
 	"bufio"
-	"cmp"
 	"io"
 	"math"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"tct/internal/diag"
 	"tct/internal/document"
 	"tct/internal/registry"
+	"tct/internal/source/outcome"
 )
 
 // A request is one line of JSON to worker.cjs: a call, an abort, or the answer to a secret.
@@ -32,13 +32,12 @@ type request struct {
 
 // A reply is one line of JSON from worker.cjs, and then Size bytes of data.
 type reply struct {
-	Type      string  `json:"type"`
-	Size      int64   `json:"size"`
-	Fault     string  `json:"fault"`
-	Message   string  `json:"message"`
-	Code      string  `json:"code"`
-	Retryable bool    `json:"retryable"`
-	Percent   float64 `json:"percent"`
+	Type    string         `json:"type"`
+	Size    int64          `json:"size"`
+	Fault   string         `json:"fault"`
+	Message string         `json:"message"`
+	Thrown  outcome.Report `json:"thrown"`
+	Percent float64        `json:"percent"`
 
 	data jsontext.Value
 }
@@ -85,10 +84,10 @@ func (w *worker) readMessages() {
 
 // output words a reply for people.
 func (r reply) output(handler string, call registry.Call) registry.Output {
-	failure := &registry.Failure{Code: cmp.Or(r.Code, registry.CodeToolError), Retryable: r.Retryable}
+	failure := &registry.Failure{Code: registry.CodeToolError}
 	switch r.Fault {
 	case "":
-		failure = nil
+		failure = outcome.Judge(r.data)
 	case "tooLarge":
 		return registry.TooLarge(call.MaxOutput)
 	case "load":
@@ -103,7 +102,8 @@ func (r reply) output(handler string, call registry.Call) registry.Output {
 	case "uncaught":
 		failure.Message = diag.T("%s left an error unhandled: %s", "%s 有未处理的错误：%s", handler, r.Message)
 	default:
-		failure.Message = cmp.Or(diag.Plain(r.Message), diag.T("The tool failed and gave no reason.", "工具失败了，但没有给出原因。"))
+		r.Thrown.Message = document.NewString(r.Message)
+		failure = r.Thrown.Failure()
 	}
 	return registry.Output{Data: r.data, Failure: failure}
 }

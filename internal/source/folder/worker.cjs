@@ -13,7 +13,7 @@ const { inspect } = require("node:util");
 const vm = require("node:vm");
 
 /** @typedef {{method: string, taskId?: string, maxOutput?: number, arguments?: unknown}} CallRequest */
-/** @typedef {{fault?: string, message?: string, code?: string, retryable?: boolean}} Outcome */
+/** @typedef {{fault?: string, message?: string, thrown?: object}} Outcome */
 /** @typedef {{controller: AbortController}} Run The loading of the handler, or one call. */
 
 // Keeps a message's header within what the other side reads, even if every character is escaped.
@@ -62,20 +62,11 @@ function describe(error) {
   return typeof cause === "string" && !error.message.includes(cause) ? `${error.message}: ${cause}` : error.message;
 }
 
-/** @param {string} message @param {any[]} carriers What may hold `code` and `retryable`. @returns {Outcome} */
-function failure(message, ...carriers) {
-  const code = carriers.map((each) => each?.code).find((each) => typeof each === "string" || typeof each === "number");
-  const retryable = carriers.some((each) => each?.retryable === true);
-  return { fault: "failed", message, code: code?.toString().slice(0, MAX_CODE), retryable };
-}
-
-/** Reads a failure out of a returned value. @param {any} value @returns {Outcome} */
-function judge(value) {
-  const error = value?.error;
-  const empty = !error || (typeof error === "object" && !(error instanceof Error) && Object.keys(error).length === 0);
-  if (!empty && error !== true) return failure(describe(error), value, error);
-  if (error !== true && value?.success !== false) return {};
-  return failure(typeof value.message === "string" ? value.message : "", value);
+/** Picks from an error what the other side judges it by. @param {any} error @returns {object} */
+function particulars(error) {
+  /** @param {unknown} value */
+  const text = (value) => (typeof value === "string" || typeof value === "number" ? String(value).slice(0, MAX_CODE) : undefined);
+  return { code: text(error?.code), retryAfter: text(error?.retryAfter), retryable: typeof error?.retryable === "boolean" ? error.retryable : undefined };
 }
 
 /** Keeps what JSON.stringify would refuse or empty. @param {string} _key @param {unknown} value */
@@ -85,7 +76,7 @@ function replacer(_key, value) {
   if (typeof value !== "object") return value;
   if (value instanceof Map) return Object.fromEntries(value);
   if (value instanceof Set) return [...value];
-  if (value instanceof Error) return { ...value, name: value.name, message: value.message };
+  if (value instanceof Error) return { ...value, name: value.name, message: describe(value) };
   return value;
 }
 
@@ -118,11 +109,11 @@ async function call(run, { method, taskId, maxOutput, arguments: args = {} }) {
   } catch (error) {
     if (!run.controller.signal.aborted) logError(error);
     // A DOMException's numeric code is a relic, and means nothing to a caller.
-    return [failure(describe(error), error instanceof DOMException ? undefined : error)];
+    return [{ fault: "thrown", message: describe(error), thrown: error instanceof DOMException ? {} : particulars(error) }];
   }
   try {
     const data = (stringify(value, replacer) ?? "").replace(taggedInteger, "$1");
-    return maxOutput && Buffer.byteLength(data) > maxOutput ? [{ fault: "tooLarge" }] : [judge(value), data];
+    return maxOutput && Buffer.byteLength(data) > maxOutput ? [{ fault: "tooLarge" }] : [{}, data];
   } catch (error) {
     return [{ fault: "notJSON", message: describe(error) }];
   }

@@ -18,6 +18,7 @@ import (
 	"tct/internal/diag"
 	"tct/internal/process"
 	"tct/internal/registry"
+	"tct/internal/source/outcome"
 )
 
 //go:embed worker.cjs
@@ -64,9 +65,6 @@ func startWorker(p *program) (*worker, error) {
 	if w.env, err = p.environment(); err != nil {
 		return nil, err
 	}
-	for _, secret := range w.env.Secrets() {
-		p.host.Secret(secret)
-	}
 	output, printed, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -76,7 +74,7 @@ func startWorker(p *program) (*worker, error) {
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = filepath.Dir(p.handler), w.env.List(), printed, printed
 	// The function keeps the script's names out of the handler's global scope.
 	cmd.Stdin = strings.NewReader("(function (require) {" + workerScript + "})(require)")
-	if w.process, w.channel, err = process.StartWithChannel(cmd, nil); err != nil {
+	if w.process, w.channel, err = process.StartWithChannel(cmd, p.confinement); err != nil {
 		output.Close()
 		return nil, err
 	}
@@ -114,7 +112,7 @@ func (w *worker) run(ctx context.Context, call registry.Call) registry.Output {
 	close(finished)
 	if !stopWatching() {
 		w.spoiled.Store(true) // what the call started must end with it
-		out.Data, out.Failure = nil, stopped(ctx).Failure
+		out.Data, out.Failure = nil, outcome.Stopped(ctx).Failure
 	}
 	return out
 }
@@ -122,7 +120,7 @@ func (w *worker) run(ctx context.Context, call registry.Call) registry.Output {
 func (w *worker) abort(ctx context.Context, finished <-chan struct{}) {
 	// The timer comes first, because a write to a stuck worker may block.
 	defer time.AfterFunc(abortGrace, w.process.Kill).Stop()
-	w.send(request{Type: "abort", Code: stopped(ctx).Failure.Code})
+	w.send(request{Type: "abort", Code: outcome.Stopped(ctx).Failure.Code})
 	<-finished
 }
 
@@ -155,7 +153,11 @@ func (w *worker) await(call registry.Call) registry.Output {
 	case <-time.After(logGrace):
 		w.spoiled.Store(true)
 	}
-	return r.output(handler, call)
+	out := r.output(handler, call)
+	if f := out.Failure; f != nil {
+		f.Message = f.Message.Then(w.program.confinement.Explain(f.Message.EN))
+	}
+	return out
 }
 
 // attach says which call gets the worker's progress and log. Between calls the log is the host's.
