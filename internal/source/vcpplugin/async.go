@@ -97,7 +97,7 @@ func (t *task) await(ctx context.Context) (out registry.Output, settled bool) {
 			}
 			limit.Stop()
 			exited = t.child.Done()
-			t.call.Progress(0, excerpt(inspect(out.Data).Plain()))
+			t.call.Progress(0, outcome.Excerpt(inspect(out.Data).Plain()))
 		case <-exited:
 			return t.orCallback(ctx, out, true)
 		}

@@ -159,7 +159,7 @@ func (ps *parameters) schema(command *registry.PluginCommand) *schema.Schema {
 	if needed != nil {
 		doc = doc.With("required", document.NewArray(needed...))
 	}
-	return schema.New(doc.With("patternProperties", document.NewObject(document.Pair(others, document.NewObject()))))
+	return schema.New(doc.With("patternProperties", document.NewObject(document.Pair(others, new(parameter).schema()))))
 }
 
 func (p *parameter) schema() *document.Value {

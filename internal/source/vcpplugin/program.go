@@ -107,7 +107,7 @@ func (p *program) noReply(ended process.Result) registry.Output {
 			"插件已结束（%s），但 JSON 回复之外还有其他输出，VCPToolBox 不接受这种输出。日志应写到 stderr。", ended.State)
 	}
 	if stdout != "" {
-		message = message.Then(diag.T("stdout: %s", "stdout：%s", excerpt(stdout)))
+		message = message.Then(diag.T("stdout: %s", "stdout：%s", outcome.Excerpt(stdout)))
 	}
 	if ended.Stderr != "" {
 		message = message.Then(diag.T("stderr: %s", "stderr：%s", ended.Stderr))
@@ -119,16 +119,4 @@ func (p *program) noReply(ended process.Result) registry.Output {
 	return registry.Fail(registry.CodeToolError, message)
 }
 
-var (
-	missingModule = regexp.MustCompile(`Cannot find (package|module) '[@\w][^':]*'|ModuleNotFoundError`)
-	lastWord      = regexp.MustCompile(`[\w+/=.-]*$`)
-)
-
-// excerpt returns the start of a text. It cuts no word in two, since half a secret would not be masked.
-func excerpt(text string) string {
-	const length = 400
-	if len(text) <= length {
-		return text
-	}
-	return lastWord.ReplaceAllString(strings.ToValidUTF8(text[:length], ""), "") + "…"
-}
+var missingModule = regexp.MustCompile(`Cannot find (package|module) '[@\w][^':]*'|ModuleNotFoundError`)
