@@ -30,6 +30,34 @@ type Call struct {
 	Span, ToolSpan, MethodSpan diag.Span
 	// Diagnostics have a Span; their Position is left to the caller.
 	Diagnostics []diag.Diagnostic
+	// Message is the number, from 1, of the transcript's message that holds the call, or 0.
+	Message int
+	// Comparison is set on the first call of a VCP block that a runtime would read differently.
+	Comparison []Rendition
+}
+
+// A Dialect is one runtime's way of reading VCP.
+type Dialect string
+
+// The default reading loses nothing. The others predict AIO Hub and VCPToolBox.
+const (
+	Default Dialect = ""
+	AIO     Dialect = "aio"
+	Toolbox Dialect = "toolbox"
+)
+
+// A Rendition is the calls that one dialect would execute for a block.
+type Rendition struct {
+	Dialect Dialect
+	Calls   []Call
+}
+
+// Options say how to read a reply. The zero value recognises the format by itself.
+type Options struct {
+	// Format is one of [Formats], to read as that alone.
+	Format string
+	// Dialect, unless it is the default, reads VCP alone and as that runtime does.
+	Dialect Dialect
 }
 
 // A Reply is all that was found in a text.
