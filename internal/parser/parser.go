@@ -3,6 +3,9 @@
 package parser
 
 import (
+	"slices"
+	"strings"
+
 	"tct/internal/diag"
 	"tct/internal/document"
 )
@@ -66,7 +69,35 @@ type Reply struct {
 	Calls []Call
 	// Diagnostics are those that belong to no call.
 	Diagnostics []diag.Diagnostic
+	// Format is the one of [Formats] that was recognised, or "" for prose with no call.
+	Format string
+	// Answer is the last assistant message's text, or a plain reply itself.
+	Answer string
+	// Results are what tools returned in a transcript, in text order.
+	Results []Result
+	// Turns counts the assistant's turns.
+	Turns int
+	// Usage is zero unless the reply reports tokens.
+	Usage Usage
 }
+
+// A Result is what a transcript says that a tool returned.
+type Result struct {
+	// CallID is the id that the result cites, if any.
+	CallID string
+	// Call is an index into [Reply.Calls], or -1 where no call matches.
+	Call int
+	// Message is the number, from 1, of the message that holds the result.
+	Message int
+	// Content is as written, and nil where there is none.
+	Content *document.Value
+	// IsError is nil where the format cannot say.
+	IsError *bool
+	Span    diag.Span
+}
+
+// Usage counts tokens.
+type Usage struct{ Input, Output int }
 
 // Outgoing is a call to be written.
 type Outgoing struct {
@@ -75,7 +106,31 @@ type Outgoing struct {
 	Arguments        *document.Value
 }
 
-// Parse reads the calls in a reply. It accepts any text, in linear time and memory.
+// Formats names every format that [Read] knows.
+var Formats = slices.Concat([]string{"openai", "responses", "anthropic", "gemini", "ollama", "mcp"}, []string{"vcp"})
+
+// Check refuses a format or dialect that does not exist, and a dialect with a format other than VCP.
+func (o Options) Check() error {
+	switch {
+	case o.Format != "" && !slices.Contains(Formats, o.Format):
+		return diag.T("unknown format %q: the formats are %s", "未知格式 %q：可用的格式有 %s", excerpt(o.Format), strings.Join(Formats, ", "))
+	case o.Dialect != Default && o.Dialect != AIO && o.Dialect != Toolbox:
+		return diag.T("unknown dialect %q: the dialects are %s and %s", "未知方言 %q：可用的方言有 %s 和 %s", excerpt(string(o.Dialect)), AIO, Toolbox)
+	case o.Dialect != Default && o.Format != "" && o.Format != "vcp":
+		return diag.T("a dialect reads VCP alone, so it cannot go with the format %q", "方言只读取 VCP，不能与格式 %q 同时使用", o.Format)
+	}
+	return nil
+}
+
+// Read finds the calls in a reply. It accepts any text, in linear time and memory.
+// The options must have passed [Options.Check].
+func Read(text string, _ Options) Reply {
+	reply := Parse(text)
+	reply.Format, reply.Answer, reply.Turns = "vcp", text, 1
+	return reply
+}
+
+// Parse reads the VCP calls in a reply.
 func Parse(text string) Reply {
 	reader := newVCPReader(text)
 	if !walkProse(text, reader, false) {
