@@ -35,6 +35,7 @@ func TestInference(t *testing.T) {
 			"Go", "a b c d e f"},
 		"another command's block":  {"- a (必需)\n- b (必需)" + block("command=Go", "a=1") + block("command=Other", "b=1", "c=(必需) x"), "Go", "a! b"},
 		"several operations":       {block("action=add", "id=(必需) 编号", "text=(必需) 内容") + block("action=drop", "id=(必需) 编号"), "", "action id! text"},
+		"fields as bullets":        {"1. kind:「始」[种类]「末」 (必需)\n* **如果 kind 是 web:**\n  2. url:「始」[网址]「末」 (必需)", "Go", "kind! url"},
 		"a batch":                  {block("command1=Go", "a1=x", "command2=Other", "b2=y"), "Go", "a"},
 		"the caller's command":     {"- command (字符串, 必需): 命令行" + block("command=ls -l"), "", "command!"},
 		"a different command":      {block("command=draw", "prompt=a cat"), "", "command prompt"},

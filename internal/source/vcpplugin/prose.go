@@ -32,13 +32,17 @@ var (
 	conditionalLabel = regexp.MustCompile(`(?i)时|模式|当|如果|若|仅|非$|\b(if|when|for|unless|mode|not)\b`)
 	parameterHeading = regexp.MustCompile(`(?i)参数|\b(param(eter)?s|arguments)\b`)
 	resultHeading    = regexp.MustCompile(`(?i)^\W*(返回|输出|响应|returns?|output|response)(值|结果|字段|内容|格式|参数|数据| fields)?[\s*】\]:：]*$`)
-	headingLine      = regexp.MustCompile(`[:：】][\s*]*$|^\s*#`)
+	// conditionalHeading opens parameters that only some calls need.
+	conditionalHeading = regexp.MustCompile(`(?i)^[\s*#【•-]*(如果|若|仅|当[^前]|(if|when)\b)[^。]*[:：】][\s*]*$`)
+	// shownValue is the sample in a bullet that is written as a field of a block.
+	shownValue  = regexp.MustCompile(`^「始」.*?「末」[\s,]*`)
+	headingLine = regexp.MustCompile(`[:：】][\s*]*$|^\s*#`)
 )
 
 // A section is the lines under one heading.
 type section struct {
-	parameters, results bool
-	need                need
+	parameters, results, conditional bool
+	need                             need
 }
 
 // readProse returns the mentions in a description, in order.
@@ -50,6 +54,10 @@ func readProse(text string) (mentions []mention) {
 	for line := range strings.Lines(blockPattern.ReplaceAllString(text, "\n:\n")) {
 		line = strings.TrimRight(line, " \t\r\n")
 		bullet := bulletLine.FindStringSubmatch(line)
+		if conditionalHeading.MatchString(line) {
+			under, parentIndent = section{parameters: parameterHeading.MatchString(line), conditional: true}, none
+			continue
+		}
 		if bullet == nil {
 			if parentIndent = none; headingLine.MatchString(line) {
 				under = readHeading(line)
@@ -94,11 +102,15 @@ func labelNeed(line string, from int, label []int) need {
 }
 
 func (s section) readBullet(names, bracketed, text string) []mention {
+	text = shownValue.ReplaceAllString(text, "")
 	if marked := markedValue.FindStringSubmatch(text); bracketed == "" && marked != nil {
 		bracketed, text = marked[1], marked[2]
 	}
 	m := mention{note: readNote(bracketed), text: text}
 	m.doubtful = !m.recognised() && !s.parameters
+	if s.conditional {
+		m.need = optional
+	}
 	return m.each(names, s.need)
 }
 

@@ -17,8 +17,9 @@ import (
 const (
 	// Kind names this kind of source.
 	Kind = "vcp"
-	// Manifest is the file that makes a folder a plugin, and BlockedManifest its name while the plugin is disabled.
-	Manifest        = "plugin-manifest.json"
+	// Manifest is the file that makes a folder a plugin.
+	Manifest = "plugin-manifest.json"
+	// BlockedManifest is its name while the plugin is disabled.
 	BlockedManifest = Manifest + ".block"
 	// ConfigFile holds a plugin's settings.
 	ConfigFile = "config.env"
