@@ -7,12 +7,12 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"tct/internal/diag"
 	"tct/internal/registry"
+	"tct/internal/source/outcome"
 )
 
 var (
@@ -42,14 +42,11 @@ func refusal(response *http.Response) *statusError {
 	// A body that never ends must not hold back the status.
 	defer time.AfterFunc(farewell, func() { _ = response.Body.Close() }).Stop()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
-	e := &statusError{status: response.StatusCode, body: strings.ToValidUTF8(strings.TrimSpace(string(body)), "\ufffd")}
-	wait := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(wait, 10, 32); err == nil {
-		e.retryAfter = time.Duration(seconds) * time.Second
-	} else if date, err := http.ParseTime(wait); err == nil {
-		e.retryAfter = max(0, time.Until(date))
+	return &statusError{
+		status:     response.StatusCode,
+		body:       outcome.Excerpt(outcome.Text(body)),
+		retryAfter: outcome.RetryAfter(response.Header.Get("Retry-After")),
 	}
-	return e
 }
 
 func (e *statusError) Error() string { return e.text().EN }
@@ -80,10 +77,8 @@ func explain(err error) diag.Text {
 // failure says why a call got no answer.
 func failure(ctx context.Context, err error, call registry.Call) *registry.Failure {
 	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return &registry.Failure{Code: registry.CodeTimeout, Message: diag.T("The MCP server did not answer in time.", "MCP 服务器未及时应答。")}
 	case ctx.Err() != nil:
-		return &registry.Failure{Code: registry.CodeCancelled, Message: diag.T("The call was cancelled.", "调用已取消。")}
+		return outcome.Stopped(ctx).Failure
 	case errors.Is(err, errOversized):
 		return registry.TooLarge(call.MaxOutput).Failure
 	}

@@ -4,16 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"slices"
-	"strings"
-	"sync"
 )
 
-const (
-	// endBytes is how much is kept of each end of an overlong line.
-	endBytes  = 256
-	tailLines = 20
-)
+// endBytes is how much is kept of each end of an overlong line.
+const endBytes = 256
 
 // readLine returns the next line without its ending. Of one that is longer than limit it keeps only
 // the two ends, and sets cut. A last line with no ending comes with the error.
@@ -31,23 +25,3 @@ func readLine(r *bufio.Reader, limit int) (line []byte, cut bool, err error) {
 }
 
 func keepEnds(text []byte) []byte { return append(text[:endBytes], text[len(text)-endBytes:]...) }
-
-// A tail keeps the last lines that a program wrote.
-type tail struct {
-	mu    sync.Mutex
-	lines []string
-}
-
-func (t *tail) add(line string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.lines = append(t.lines, line); len(t.lines) > tailLines {
-		t.lines = slices.Delete(t.lines, 0, 1)
-	}
-}
-
-func (t *tail) last() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return strings.Join(t.lines, "\n")
-}

@@ -40,6 +40,8 @@ type session struct {
 	connected time.Time
 	// release frees the process or the sockets.
 	release func()
+	// lastWords is the end of standard error, once the process has stopped.
+	lastWords string
 	// used is set by the first request, and listed by the first whole list.
 	used, listed atomic.Bool
 	// users is guarded by the source's lock.
@@ -67,8 +69,9 @@ func (c *session) open() {
 	if err := connect(); err != nil {
 		c.end(explain(err))
 		c.fault = &notRunError{context.Cause(c.ctx)}
-		if said := c.stderr.last(); said != "" {
-			c.fault = &notRunError{diag.From(c.fault).Then(diag.T("It last wrote:\n%s", "其最后的输出：\n%s", said))}
+		if said := c.lastWords; said != "" {
+			c.fault = &notRunError{diag.From(c.fault).Then(diag.T("It last wrote:\n%s", "其最后的输出：\n%s", said)).
+				Then(c.source.confinement.Explain(said))}
 		}
 		return
 	}

@@ -84,8 +84,8 @@ func (r entryReader) fail(at *document.Value, message diag.Text) {
 }
 
 func (r entryReader) readCommand(command *document.Value) {
-	r.transport, r.argv, r.env = stdio, []string{r.text(command)}, process.Env{}
-	if r.argv[0] == "" {
+	r.transport, r.env = stdio, process.Env{}
+	if r.argv = []string{r.text(command)}; r.argv[0] == "" {
 		r.fail(command, diag.T(`"command" is empty`, `"command" 为空`))
 	}
 	for _, argument := range r.optional("args", document.Array).List() {
@@ -159,7 +159,9 @@ func (r entryReader) text(v *document.Value) string {
 		case !found:
 			r.fail(v, diag.T("the environment variable %s is not set", "未设置环境变量 %s", name))
 		}
-		r.expanded = append(r.expanded, process.Env{name: value}.Secrets()...)
+		if process.IsSecretName(name) {
+			r.expanded = append(r.expanded, value)
+		}
 		return value
 	})
 }

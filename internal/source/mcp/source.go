@@ -116,6 +116,9 @@ func (s *source) Call(ctx context.Context, call registry.Call) registry.Output {
 	} else {
 		output.Failure = failure(ctx, err, call)
 	}
+	if f := output.Failure; f != nil {
+		f.Message = f.Message.Then(s.confinement.Explain(f.Message.EN))
+	}
 	if output.Startup = startup; x != nil {
 		output.Messages = x.messages
 	}

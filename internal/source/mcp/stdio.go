@@ -17,11 +17,8 @@ import (
 	"tct/internal/process"
 )
 
-const (
-	// exitGrace is how long a server has to exit by itself once its input is closed.
-	exitGrace    = 100 * time.Millisecond
-	maxErrorLine = 16 << 10
-)
+// exitGrace is how long a server has to exit by itself once its input is closed.
+const exitGrace = 100 * time.Millisecond
 
 // A child is a stdio server's process, as the SDK's transport and connection.
 // The SDK's own ends at the first stray line, and leaves descendants running.
@@ -46,8 +43,8 @@ func startChild(c *session) (*child, error) {
 	}
 	cmd := process.Command(server.dir, server.argv, env)
 	stdout, stdoutEnd := io.Pipe()
-	stderr, stderrEnd := io.Pipe()
-	cmd.Stdout, cmd.Stderr = stdoutEnd, stderrEnd
+	stderr := &process.LineWriter{Log: c.log}
+	cmd.Stdout, cmd.Stderr = stdoutEnd, stderr
 	p := &child{session: c, incoming: make(chan jsonrpc.Message), turn: make(chan struct{}, 1), closed: make(chan struct{})}
 	var err error
 	if p.stdin, err = cmd.StdinPipe(); err == nil {
@@ -56,13 +53,14 @@ func startChild(c *session) (*child, error) {
 	if err != nil {
 		return nil, diag.T("The MCP server could not be started: %s.", "无法启动 MCP 服务器：%s。", err)
 	}
-	var readers sync.WaitGroup
-	readers.Go(func() { p.readMessages(stdout) })
-	readers.Go(func() { p.readErrors(stderr) })
+	var reader sync.WaitGroup
+	reader.Go(func() { p.readMessages(stdout) })
 	p.workers.Go(func() {
 		<-p.process.Done()
-		_, _ = stdoutEnd.Close(), stderrEnd.Close()
-		if readers.Wait(); !p.dismissed.Load() {
+		stderr.Flush()
+		c.lastWords = stderr.Tail()
+		_ = stdoutEnd.Close()
+		if reader.Wait(); !p.dismissed.Load() {
 			c.end(diag.T("The MCP server ended (%s).", "MCP 服务器已退出（%s）。", p.process.State()))
 		}
 		close(p.incoming)
@@ -83,23 +81,6 @@ func (p *child) readMessages(stdout io.Reader) {
 				case <-p.closed:
 				}
 			}
-		}
-		if end != nil {
-			return
-		}
-	}
-}
-
-func (p *child) readErrors(stderr io.Reader) {
-	lines := bufio.NewReader(stderr)
-	for {
-		line, cut, end := readLine(lines, maxErrorLine)
-		if cut { // what is left could hold half a secret, which masking would miss
-			line = fmt.Appendf(nil, "Dropped a line of more than %d bytes", maxErrorLine)
-		}
-		if len(bytes.TrimSpace(line)) > 0 {
-			p.session.log(string(line))
-			p.session.stderr.add(string(line))
 		}
 		if end != nil {
 			return

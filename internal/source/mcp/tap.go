@@ -25,9 +25,8 @@ const maxMessages = 200
 // an empty answer in their place, so that nothing is decoded twice or refused for one odd part.
 type tap struct {
 	// limit is the size of the largest message.
-	limit  int
-	log    func(line string)
-	stderr tail
+	limit int
+	log   func(line string)
 
 	mu            sync.Mutex
 	tokens        int64
