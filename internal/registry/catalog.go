@@ -22,6 +22,7 @@ type Catalog struct {
 	terse    bool
 	byMethod func() map[string][]*Method
 	texts    func() map[*Tool]toolText
+	hashed   func() hashedNames
 }
 
 func newCatalog(tools []*Tool) *Catalog {
@@ -41,6 +42,7 @@ func newCatalog(tools []*Tool) *Catalog {
 		return index
 	})
 	c.texts = sync.OnceValue(c.lowerTexts)
+	c.hashed = sync.OnceValue(c.hashNames)
 	return c
 }
 
@@ -92,10 +94,21 @@ func (c *Catalog) qualified(name string, separator byte) (methods []*Method, dow
 	return methods, down
 }
 
+// undotted reads name as tool_method, as a method's own name, and as the id of a tool with one method.
+func (c *Catalog) undotted(name string) (methods []*Method, down *Tool) {
+	methods, down = c.qualified(name, '_')
+	methods = append(methods, c.byMethod()[name]...)
+	if tool := c.byID[name]; tool != nil && len(tool.Methods) == 1 && !slices.Contains(methods, tool.Methods[0]) {
+		methods = append(methods, tool.Methods[0])
+	}
+	return methods, down
+}
+
 func (t *Tool) methodsUnknown() bool { return len(t.Methods) == 0 && !t.Unavailable.IsZero() }
 
 // Resolve finds the method that a name means: tool.method, or else the one method that fits
 // as tool_method, as a method's own name, or as the id of a tool with one method.
+// Failing those, it may be a hashed name from [Catalog.PortableName].
 func (c *Catalog) Resolve(name string) (*Method, *Failure) {
 	methods, down := c.qualified(name, '.')
 	if len(methods) > 0 {
@@ -104,13 +117,12 @@ func (c *Catalog) Resolve(name string) (*Method, *Failure) {
 	if down != nil {
 		return nil, down.Failure()
 	}
-	methods, down = c.qualified(name, '_')
-	methods = append(methods, c.byMethod()[name]...)
-	if tool := c.byID[name]; tool != nil && len(tool.Methods) == 1 && !slices.Contains(methods, tool.Methods[0]) {
-		methods = append(methods, tool.Methods[0])
-	}
+	methods, down = c.undotted(name)
 	switch len(methods) {
 	case 0:
+		if method := c.byHashedName(name); method != nil {
+			return method, nil
+		}
 		if down != nil {
 			return nil, down.Failure()
 		}

@@ -153,7 +153,7 @@ func (r *Registry) For(ctx context.Context, name string) *Catalog {
 	if methods, down := catalog.qualified(name, '.'); len(methods) > 0 || down != nil {
 		return catalog
 	}
-	if methods, _ := catalog.qualified(name, '_'); len(methods) > 0 {
+	if methods, _ := catalog.qualified(name, '_'); len(methods) > 0 || catalog.byHashedName(name) != nil {
 		return r.Local(ctx)
 	}
 	return r.All(ctx)
