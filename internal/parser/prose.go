@@ -25,9 +25,9 @@ type textFormat interface {
 
 // A proseWalk follows code fences, inline code and reasoning spans in the text between calls.
 type proseWalk struct {
-	text                     string
-	format                   textFormat
-	ticks, angles, lineBreak byteFinder
+	text                               string
+	format                             textFormat
+	ticks, angles, brackets, lineBreak byteFinder
 	// lastRuns holds the last backtick run of each length on the line that ends at lastRunsEnd.
 	lastRuns    map[int]int
 	lastRunsEnd int
@@ -37,7 +37,7 @@ type proseWalk struct {
 // first reasoning tag is a closing one: the prompt opened that span, and the caller must begin
 // again with startsInReasoning.
 func walkProse(text string, format textFormat, startsInReasoning bool) bool {
-	w := proseWalk{text: text, format: format, ticks: findByte(text, '`'), angles: findByte(text, '<'), lineBreak: findByte(text, '\n')}
+	w := proseWalk{text: text, format: format, ticks: findByte(text, '`'), angles: findByte(text, '<'), brackets: findByte(text, '['), lineBreak: findByte(text, '\n')}
 	depth, sawTag := 0, startsInReasoning
 	if startsInReasoning {
 		depth = 1
@@ -46,7 +46,7 @@ func walkProse(text string, format textFormat, startsInReasoning bool) bool {
 		if marker < at {
 			marker = format.next(at)
 		}
-		at = min(marker, w.ticks.next(at), w.angles.next(at))
+		at = min(marker, w.ticks.next(at), w.angles.next(at), w.brackets.next(at))
 		switch {
 		case at == len(text):
 			return true
@@ -54,7 +54,7 @@ func walkProse(text string, format textFormat, startsInReasoning bool) bool {
 			at = format.read(at, len(text), inReasoning)
 		case at == marker:
 			at = format.read(at, len(text), inAnswer)
-		case text[at] == '<':
+		case text[at] != '`':
 			length, step := reasoningTag(text[at:])
 			if step < 0 && !sawTag {
 				return false
@@ -71,6 +71,14 @@ func walkProse(text string, format textFormat, startsInReasoning bool) bool {
 
 // reasoningTag measures the tag that s starts with. The step is 1 if it opens reasoning, -1 if it closes it, else 0.
 func reasoningTag(s string) (length, step int) {
+	switch {
+	case strings.HasPrefix(s, "[THINK]"):
+		return len("[THINK]"), 1
+	case strings.HasPrefix(s, "[/THINK]"):
+		return len("[/THINK]"), -1
+	case s[0] != '<':
+		return 0, 0
+	}
 	rest, closing := strings.CutPrefix(s[1:], "/")
 	rest, ok := cutFold(rest, "think")
 	if !ok {
@@ -90,16 +98,17 @@ func reasoningTag(s string) (length, step int) {
 
 // indexReasoningEnd returns the offset of the first tag in s that closes reasoning, or -1.
 func indexReasoningEnd(s string) int {
-	for at := 0; ; at++ {
-		i := strings.Index(s[at:], "</")
+	for at := 1; at < len(s); at++ {
+		i := strings.IndexByte(s[at:], '/')
 		if i < 0 {
-			return -1
+			break
 		}
 		at += i
-		if _, step := reasoningTag(s[at:]); step < 0 {
-			return at
+		if _, step := reasoningTag(s[at-1:]); step < 0 {
+			return at - 1
 		}
 	}
+	return -1
 }
 
 func (w *proseWalk) isFenceLine(at int) bool {
@@ -127,10 +136,15 @@ func (w *proseWalk) codeFence(open int) int {
 	for end < len(w.text) && !w.isFenceLine(end) {
 		end = w.ticks.next(w.runEnd(end))
 	}
-	for at := w.format.next(start); at < end; {
-		at = w.format.next(w.format.read(at, end, inCodeFence))
-	}
+	readWithin(w.format, span(start, end), inCodeFence)
 	return w.runEnd(end)
+}
+
+// readWithin reads the calls in a stretch of text whose setting is known.
+func readWithin(format textFormat, s diag.Span, where setting) {
+	for at := format.next(s.Start); at < s.End; {
+		at = format.next(format.read(at, s.End, where))
+	}
 }
 
 // inlineCode returns the offset after the code that opens at open, which a run of as many

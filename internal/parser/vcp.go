@@ -137,6 +137,10 @@ func (r *vcpReader) addCalls(b *block) {
 	} else if b.errors > 0 {
 		call.Reading = Malformed
 	}
+	r.add(call)
+}
+
+func (r *vcpReader) add(call Call) {
 	if len(r.calls) == cap(r.calls) { // append alone grows a long list in steps too small for entries this large
 		r.calls = slices.Grow(r.calls, max(len(r.calls), 2))
 	}
