@@ -213,7 +213,7 @@ func (s *cursor) pythonEscape() string {
 	switch {
 	case s.take("\\\n"), s.take("\\\r\n"):
 		return ""
-	case strings.Contains("xuUN", rest[1:2]) && strings.ContainsAny(rest, `"'`):
+	case strings.ContainsAny(rest[1:2], "xuUN") && strings.ContainsAny(rest, `"'`):
 		s.pythonFault(diag.T(`Write the character itself, or \\ for a backslash.`, `请直接写出该字符；反斜杠要写成 \\。`))
 	}
 	s.at++

@@ -93,7 +93,11 @@ func (s *cursor) inSentence() bool {
 
 // cutEarly reports a call that the text cuts off before one of the tokens could show it to be more than a mention.
 func (s *cursor) cutEarly(tokens ...string) bool {
-	if !s.endsBefore(tokens...) || s.inSentence() {
+	if !s.endsBefore(tokens...) {
+		return false
+	}
+	body := strings.TrimLeft(s.text[min(s.call.Span.End, len(s.text)):], "\r\n")
+	if s.inSentence() && !startsAsIdentifier(body) && !strings.HasPrefix(body, "<") {
 		return false
 	}
 	s.cut()

@@ -97,7 +97,6 @@ func (s *cursor) envelope(closer string) {
 func (s *cursor) list(item func(), sibling *regexp.Regexp, closer string) {
 	for {
 		item()
-		end := s.at
 		switch {
 		case s.broken():
 			limit := s.find(closer, s.token)
@@ -116,23 +115,18 @@ func (s *cursor) list(item func(), sibling *regexp.Regexp, closer string) {
 		case s.take("]"):
 			return
 		case s.endsBefore():
-			s.call.report(missingCloser("]", characterAt(s.text, end-1)))
+			s.call.report(missingCloser("]", characterAt(s.text, s.at-1)))
 			return
 		case !s.take(","):
 			s.unexpected(",", "]")
 			return
-		case s.take("]"):
-			return
-		case s.endsBefore():
-			s.at = end
-			s.finish()
-			s.begin(end)
-			s.cut()
+		}
+		if !s.broken() && s.take("]") { // after a trailing comma
 			return
 		}
 		s.finish()
 		s.skipBlanks()
-		s.begin(s.at)
+		s.begin(min(s.at, len(s.text)-1))
 	}
 }
 

@@ -71,7 +71,7 @@ func TestEveryTextFormatMeetsEveryFault(t *testing.T) {
 	const good = `f{"k":"VALUE"}`
 	for _, v := range textVariants {
 		call := v.write("f", "VALUE")
-		cut := call[:strings.Index(call, "UE")]
+		cut, _, _ := strings.Cut(call, "UE")
 		rows := [][2]string{
 			{call + "\n" + call, good + "; " + good},
 			{strings.ReplaceAll(call, "\n", "\r\n"), good},
@@ -129,6 +129,11 @@ func TestTextRules(t *testing.T) {
 		{`<|channel|>analysis to=python code<|message|>print(1)<|call|>`, `python{"code":"print(1)"}`},
 		{`<|start|>functions.f to=assistant<|channel|>commentary<|message|><tool_call>g</tool_call><|end|>`, ""},
 		{`[f(a=-.5, b=(1,), c={'d': [None, True]}, e='\x41\d\'', g=0x10, h=1_000), g(a=b), h()]`, `f{"a":-0.5,"b":[1],"c":{"d":[null,true]},"e":"A\\d'","g":16,"h":1000}; malformed !invalid-json; h{}`},
+		{"Let me look. <tool_call>get_wea", "malformed !truncated"},
+		{"Let me look. <tool_call>\n<func", "malformed !truncated"},
+		{"好的<|tool_call_begin|>functions.f:0<|tool_call_arg", "malformed !truncated"},
+		{"[f(), ", "f{}; malformed !truncated"},
+		{`[TOOL_CALLS][{"name":"f"},`, "f{}; malformed !truncated"},
 		{"[f(), g(a=1", "f{}; malformed !truncated"},
 		{"<tool_call>f</tool_call>" + expand("@Stool_name:(v)@E") + "[TOOL_CALLS]g[ARGS]{}", "f{}; v{}; g{}"},
 	} {
@@ -164,6 +169,19 @@ func TestTextCallReadsBackAndNoPrefixDiffers(t *testing.T) {
 				}
 			}
 		}
+	})
+}
+
+func TestAnyMixOfTextFormatsIsReadSoundly(t *testing.T) {
+	scrap := rapid.Custom(func(t *rapid.T) string {
+		call := rapid.SampledFrom(textVariants).Draw(t, "variant").write("f", "x")
+		start, end := rapid.IntRange(-len(call), len(call)).Draw(t, "start"), rapid.IntRange(0, 2*len(call)).Draw(t, "end")
+		start = max(start, 0)
+		return call[start:max(start, min(end, len(call)))]
+	})
+	joint := rapid.SampledFrom([]string{"<think>", "</think>", "\n```\n", "\n", `"`, "\\", "[", ",", "<|channel|>analysis<|message|>", "<|end|>", startMarker})
+	rapid.Check(t, func(t *rapid.T) {
+		outline(t, strings.Join(rapid.SliceOfN(rapid.OneOf(scrap, joint), 0, 8).Draw(t, "parts"), ""), "")
 	})
 }
 
