@@ -24,7 +24,7 @@ const (
 
 // A Call is one request for a tool, as it is written.
 type Call struct {
-	// ID is the request_id, else req_N for the Nth block, with _INDEX added in a batch.
+	// ID is as written. Else it is req_N for the Nth VCP block, with _INDEX added in a batch, or call_N.
 	Format, ID, Tool, Method string
 	// Raw is an object and never nil. For a broken block it holds what could be read.
 	Raw     *document.Value
@@ -107,7 +107,7 @@ type Outgoing struct {
 }
 
 // Formats names every format that [Read] knows.
-var Formats = slices.Concat([]string{"openai", "responses", "anthropic", "gemini", "ollama", "mcp"}, []string{"vcp"})
+var Formats = slices.Concat(wireFormatNames(), textFormats)
 
 // Check refuses a format or dialect that does not exist, and a dialect with a format other than VCP.
 func (o Options) Check() error {
@@ -124,18 +124,39 @@ func (o Options) Check() error {
 
 // Read finds the calls in a reply. It accepts any text, in linear time and memory.
 // The options must have passed [Options.Check].
-func Read(text string, _ Options) Reply {
-	reply := Parse(text)
-	reply.Format, reply.Answer, reply.Turns = "vcp", text, 1
+func Read(text string, o Options) Reply {
+	reply := readAny(text, o)
+	numberCalls(reply.Calls)
 	return reply
 }
 
-// Parse reads the VCP calls in a reply.
-func Parse(text string) Reply {
-	reader := newVCPReader(text)
-	if !walkProse(text, reader, false) {
-		reader = newVCPReader(text)
-		walkProse(text, reader, true)
+func readAny(text string, o Options) Reply {
+	if o.Dialect != Default {
+		return Reply{Calls: readDialect(text, o.Dialect), Format: "vcp", Answer: text, Turns: 1}
 	}
-	return Reply{Calls: reader.calls}
+	if forced := wireFormatNamed(o.Format); forced != nil || o.Format == "" {
+		if reply, ok := readWire(text, forced); ok {
+			return reply
+		} else if forced != nil {
+			return Reply{Diagnostics: []diag.Diagnostic{notInFormat(o.Format, text)}}
+		}
+	}
+	reply := Reply{Answer: text, Turns: 1}
+	reply.Calls, reply.Diagnostics = readTextCompared(text, o.Format)
+	if len(reply.Calls) > 0 {
+		reply.Format = reply.Calls[0].Format
+	}
+	return reply
 }
+
+// readTextCompared is readText, with what the VCP runtimes would do differently.
+func readTextCompared(text, format string) ([]Call, []diag.Diagnostic) {
+	calls := readText(text, format)
+	if slices.ContainsFunc(calls, func(c Call) bool { return c.Format == "vcp" }) {
+		return compareDialects(text, calls)
+	}
+	return calls, nil
+}
+
+// Parse reads the VCP calls in a reply.
+func Parse(text string) Reply { return Reply{Calls: readText(text, "vcp")} }
