@@ -80,6 +80,8 @@ func (s *dialectScan) aioBlock(start marker, end int) dialectBlock {
 	body := aioBody{text: s.text[start.End:end], offset: start.End}
 	body.readEscaped()
 	rest := body.readPlain()
+	open, isOpen := body.openKey(rest)
+	isRepeat := isOpen && body.has(open) // the first value wins, so this one need not close
 
 	b := dialectBlock{Span: span(start.Start, end+len(start.closer())), start: start.Span}
 	whole := dialectCall{
@@ -92,10 +94,10 @@ func (s *dialectScan) aioBlock(start marker, end int) dialectBlock {
 	b.calls = []dialectCall{whole}
 
 	var fault diag.Diagnostic
-	switch open := body.openKey(rest); {
-	case open.Start < open.End:
+	switch {
+	case isOpen && !isRepeat:
 		fault = aioUnclosedValue(body.text[open.Start:open.End], body.place(open))
-	case rest.Start < rest.End && body.masked[rest.Start] != ',':
+	case !isOpen && rest.Start < rest.End && body.masked[rest.Start] != ',':
 		fault = aioTrailingText(body.text[rest.Start:rest.End], body.place(rest))
 	case whole.tool.value == "":
 		fault = s.noToolName(start.Span)
@@ -157,28 +159,33 @@ func (b *aioBody) readPlain() diag.Span {
 				value = unmasked
 			}
 		}
-		name := b.text[key.Start:key.End]
-		if _, taken := b.find(name); !taken && !aioInherited[name] {
+		if !b.has(key) {
 			b.set(b.field(key, value))
 		}
 	}
 }
 
+func (b *aioBody) has(key diag.Span) bool {
+	name := b.text[key.Start:key.End]
+	_, taken := b.find(name)
+	return taken || aioInherited[name]
+}
+
 // aioInherited holds the names that every JavaScript object has, which AIO Hub takes for repeated keys.
 var aioInherited = map[string]bool{
 	"constructor": true, "hasOwnProperty": true, "isPrototypeOf": true, "propertyIsEnumerable": true,
-	"toLocaleString": true, "toString": true, "valueOf": true,
+	"toLocaleString": true, "toString": true, "valueOf": true, "__proto__": true,
 	"__defineGetter__": true, "__defineSetter__": true, "__lookupGetter__": true, "__lookupSetter__": true,
 }
 
-// openKey returns the key of a value that opens in rest, or an empty span.
-func (b *aioBody) openKey(rest diag.Span) diag.Span {
+// openKey returns the key of the first value that opens in rest.
+func (b *aioBody) openKey(rest diag.Span) (first diag.Span, found bool) {
 	for _, pair := range [...]*fencePair{plainFences, escapeFences, expFences} {
-		if key, _, ok := aioLabel(b.masked[:rest.End], rest.Start, pair); ok {
-			return key
+		if key, _, ok := aioLabel(b.masked[:rest.End], rest.Start, pair); ok && (!found || key.Start < first.Start) {
+			first, found = key, true
 		}
 	}
-	return diag.Span{}
+	return first, found
 }
 
 // aioLabel finds the first key that is followed by a pair's opening fence, and where its value starts.

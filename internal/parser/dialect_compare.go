@@ -2,7 +2,6 @@ package parser
 
 import (
 	"slices"
-	"strings"
 
 	"tct/internal/diag"
 )
@@ -11,9 +10,6 @@ import (
 // would treat them differently. It changes calls in place. A call that only a runtime would see is no
 // block of the default reading, so it is reported in the diagnostics, which belong to the reply.
 func compareDialects(text string, calls []Call) ([]Call, []diag.Diagnostic) {
-	if !strings.Contains(text, "<<<[") {
-		return calls, nil
-	}
 	blocks := dialectBlocksOf(calls)
 	scans := [...]*dialectScan{scanDialect(text, AIO), scanDialect(text, Toolbox)}
 	var matches [len(scans)][][]dialectBlock
