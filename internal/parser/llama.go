@@ -32,7 +32,9 @@ func readTaggedLlama(s *cursor) bool {
 		s.list(s.pythonCall, nextPythonic, llamaEnd)
 	case name != "" && strings.HasPrefix(ahead.rest(), "("):
 		s.pythonCall()
-		s.call.Tool = strings.TrimSuffix(s.call.Tool, ".call")
+		if builtin, ok := strings.CutSuffix(s.call.Tool, ".call"); ok {
+			s.call.setName(builtin, span(s.call.ToolSpan.Start, s.call.ToolSpan.Start+len(builtin)))
+		}
 	case s.inSentence():
 		return false
 	case ahead.endsBefore():
