@@ -100,7 +100,7 @@ func (c *conversation) recognise(entries []*document.Value) *wireFormat {
 		return nil
 	case c.request.Get("input") != nil:
 		return &responsesWire
-	case c.request.Get("system") != nil || c.request.At("tools", "0", "input_schema") != nil:
+	case c.request.Get("system") != nil || firstItem(c.request, "tools").Get("input_schema") != nil:
 		return &anthropicWire
 	}
 	return &openAIWire
@@ -133,6 +133,14 @@ func (c *conversation) readEntry(entry *document.Value) {
 
 // oneOf reports whether v is one of these strings.
 func oneOf(v *document.Value, texts ...string) bool { return slices.Contains(texts, v.Str()) }
+
+// firstItem returns the first item of the list under a key, or nil.
+func firstItem(v *document.Value, key string) *document.Value {
+	if items := v.Get(key).List(); len(items) > 0 {
+		return items[0]
+	}
+	return nil
+}
 
 // firstSet returns the first of an object's keys that is set and not null.
 func firstSet(v *document.Value, keys ...string) *document.Value {

@@ -187,6 +187,9 @@ func (p *wirePart) extend(holder, chunk *document.Value) {
 
 // count takes token counts, each the sum of some keys. A stream's later counts replace earlier ones.
 func (m *wireMessage) count(usage *document.Value, input, output []string) {
+	if usage == nil {
+		return
+	}
 	sum := func(keys []string) (total int) {
 		for _, key := range keys {
 			tokens, _ := strconv.Atoi(usage.Get(key).Plain()) // what is absent counts as none

@@ -23,7 +23,7 @@ func geminiResult(part *document.Value) *document.Value {
 }
 
 func isGemini(v *document.Value) bool {
-	candidate := v.At("candidates", "0")
+	candidate := firstItem(v, "candidates")
 	return candidate.Get("content", "parts") != nil || firstSet(candidate, "finishReason", "finish_reason") != nil ||
 		firstSet(v, "usageMetadata", "promptFeedback") != nil || v.Get("content", "parts") != nil && v.Get("content", "role") != nil ||
 		oneOf(v.Get("role"), "user", "model", "function") && v.Get("parts") != nil ||

@@ -16,7 +16,7 @@ func isOllama(v *document.Value) bool {
 	if v.Get("role").Str() == "tool" {
 		return v.Get("tool_name") != nil
 	}
-	if call := v.At("tool_calls", "0"); call != nil {
+	if call := firstItem(v, "tool_calls"); call != nil {
 		v = call
 	}
 	return v.Get("function", "arguments").Type() == document.Object && (v.Get("type") == nil || v.Get("id") == nil)

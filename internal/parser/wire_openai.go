@@ -15,7 +15,7 @@ var openAIWire = wireFormat{name: "openai", owns: isOpenAI, read: (*conversation
 }}
 
 func isOpenAI(v *document.Value) bool {
-	choice := v.At("choices", "0")
+	choice := firstItem(v, "choices")
 	switch {
 	case isOllama(v):
 		return false
@@ -47,8 +47,8 @@ func (c *conversation) readOpenAI(v *document.Value) {
 		return
 	}
 	id := v.Get("id").Str()
-	if first := c.choices["0"]; first != nil && (v.At("choices", "0", "message") != nil && v.At("choices", "0", "delta") == nil ||
-		first.ended && first.responseID != id && v.At("choices", "0", "delta", "role") != nil) {
+	if first := c.choices["0"]; first != nil && (firstItem(v, "choices").Get("message") != nil && firstItem(v, "choices").Get("delta") == nil ||
+		first.ended && first.responseID != id && firstItem(v, "choices").Get("delta", "role") != nil) {
 		c.choices = nil
 	}
 	for i, choice := range choices {

@@ -34,12 +34,15 @@ type pairing struct {
 	// leaked are the indexes of calls in the last turn's text, which results answer by order.
 	leaked []int
 	seen   map[string]*wirePart
+	// continuesStored means that earlier turns live on the server, so a result may lack its call.
+	continuesStored bool
 }
 
 type pairingKey struct{ id, name string }
 
 func (c *conversation) pair(reply *Reply) {
 	p := pairing{conversation: c, reply: reply, queues: map[pairingKey][]*wirePart{}, seen: map[string]*wirePart{}}
+	p.continuesStored = firstSet(c.request, "previous_response_id", "conversation") != nil
 	rules := c.format.rules
 	var lastTurn *wireMessage
 	for _, m := range c.messages {
@@ -166,7 +169,7 @@ func (p *pairing) takeResults(m *wireMessage) (count int) {
 		case !p.transcript || p.isCut(result.span):
 		case earlier != nil && earlier.answered && (len(p.waiting) > 0 && earlier.number >= p.waiting[0].number):
 			p.report(secondResult(result))
-		case firstSet(p.request, "previous_response_id", "conversation") == nil:
+		case !p.continuesStored:
 			p.report(orphanResult(result, p.format.rules.where))
 		}
 	}

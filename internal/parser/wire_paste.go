@@ -84,7 +84,7 @@ func (p *paste) splitEvents(body diag.Span) (events []diag.Span) {
 			inEvent = inEvent && trimmed != ""
 		case trimmed == "[DONE]":
 			p.sawDone, inEvent = true, false
-		case inEvent || strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[") && !strings.HasPrefix("[DONE]", trimmed):
+		case inEvent || strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[") && !strings.HasPrefix(trimmed, "[D") && len(trimmed) > 1:
 			copy(blanked[at-len(data):], data)
 			if !inEvent {
 				events, inEvent = append(events, span(at-len(data), at)), true

@@ -88,7 +88,9 @@ func (m *wireMessage) hitLimit() bool {
 	return oneOf(m.finish, "length", "max_tokens", "model_context_window_exceeded", "MAX_TOKENS", "max_output_tokens", "model_length")
 }
 
-func (c *conversation) isUnfinished(m *wireMessage) bool { return m.streamed && !m.ended && !c.sawDone }
+func (c *conversation) isUnfinished(m *wireMessage) bool {
+	return m.streamed && !m.ended && (!c.sawDone || c.broken != nil)
+}
 
 // markCut finds the calls that an early end left without any arguments, which must not pass as needing none.
 func (c *conversation) markCut(m *wireMessage) {

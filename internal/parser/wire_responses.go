@@ -20,7 +20,7 @@ func isResponses(v *document.Value) bool {
 
 func isResponsesItem(v *document.Value) bool {
 	return oneOf(v.Get("type"), "function_call", "function_call_output", "custom_tool_call", "custom_tool_call_output") ||
-		v.Get("type").Str() == "reasoning" && v.Get("summary") != nil || oneOf(v.At("content", "0", "type"), "input_text", "output_text")
+		v.Get("type").Str() == "reasoning" && v.Get("summary") != nil || oneOf(firstItem(v, "content").Get("type"), "input_text", "output_text")
 }
 
 func (c *conversation) readResponses(v *document.Value) {

@@ -85,6 +85,7 @@ var wireRules = [][3]string{
 	{"fused calls", "@D({'index':0,'function':{'name':'f','arguments':'{}'}})D@D({'index':0,'function':{'name':'f','arguments':'{}'}})D@DONE", "openai: malformed!invalid-json"},
 	{"an id at two indexes", "@D({'index':0,'id':'a','function':{'name':'f'}},{'index':1,'id':'a','function':{'name':'g'}})D@DONE", "openai: f{} g{} !duplicate-id"},
 	{"dropped before the arguments", "@D(@CA)D@D({'id':'b','function':{'name':'g','arguments':''}})D", "openai: f{x:1} malformed!truncated !unfinished-stream"},
+	{"a broken event may have held the arguments", "@D({'id':'a','function':{'name':'f'}})Ddata: {oops\n\n@DONE", "openai: malformed!truncated !invalid-json"},
 	{"an error in a stream", "@D(@CA)Ddata: {'error':{'message':'busy'}}\n\n@DONE", "openai: f{x:1} !provider-error"},
 
 	{"a bare item", "@FA", "responses: f{x:1}"},
