@@ -75,13 +75,14 @@ func readDialect(text string, dialect Dialect) []Call {
 		firstCall[i] = len(calls)
 		calls = append(calls, b.entries()...)
 	}
-	toldUnclosed := s.unclosed.End == 0
+	toldUnclosed, lastHost := s.unclosed.End == 0, -1
 	for _, block := range dialectBlocksOf(Parse(text).Calls) {
 		call := block[0]
 		if i, ok := s.blockOver(call.Span); ok {
-			if host := &calls[firstCall[i]]; s.swallows(i, call.Span) && len(host.Diagnostics) < maxFindings {
+			if host := &calls[firstCall[i]]; i == lastHost && len(host.Diagnostics) < maxFindings {
 				host.Diagnostics = append(host.Diagnostics, s.mergedBlock(span(call.Span.Start, min(call.Span.End, host.Span.End))))
 			}
+			lastHost = i
 			continue
 		}
 		why := s.whyUnseen(call.Span)
@@ -120,12 +121,6 @@ func (s *dialectScan) nextID() string { return "req_" + strconv.Itoa(len(s.block
 func (s *dialectScan) blockOver(at diag.Span) (int, bool) {
 	i := sort.Search(len(s.blocks), func(i int) bool { return s.blocks[i].End > at.Start })
 	return i, i < len(s.blocks) && s.blocks[i].Start < at.End
-}
-
-// swallows reports whether the runtime's block i had begun, and had a field, before another block starts inside it.
-func (s *dialectScan) swallows(i int, other diag.Span) bool {
-	b := s.blocks[i]
-	return b.start.End <= other.Start && strings.Contains(s.text[b.start.End:other.Start], "「始")
 }
 
 func (s *dialectScan) hides(at int) bool {

@@ -170,6 +170,7 @@ func BenchmarkDialectGrowth(b *testing.B) {
 		{"agreed", "", "@S@C,a:(%d)@E\n", ""},
 		{"long-word", "@S@C,", "aaaaaaaa", ":(x)@E"},
 		{"starts", "", "@S@C", "@E"},
+		{"bare-starts", "", "@S", "@E"},
 		{"unended", "", "@S@C", ""},
 		{"open-escapes", "@S@C", "a:((", "@E"},
 		{"escapes", "@S@C", "a%d:((x))", "@E"},
