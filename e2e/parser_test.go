@@ -41,3 +41,16 @@ func TestParserExplainsAsYouType(t *testing.T) {
 	p.see(".verdict .steps", "格式")
 	p.until(`() => /\p{Script=Han}/u.test(textOf(shown(".verdict .notice p")[0]))`)
 }
+
+func TestParserComparesTheRuntimes(t *testing.T) {
+	p := serve(t).visit("/parser")
+	p.choose("#samples", "Kimi")
+	p.see(".verdict", "Kimi", "ready", "directory-tree.generateTree")
+	p.choose("#samples", "VCP runtimes disagree")
+	p.see(".verdict", "AIO Hub would", "VCPToolBox would")
+	p.see(".readings", "Default", "sha256", `sha: "ab12"`)
+	p.choose("#dialect", "aio")
+	p.seeExactly(".arguments .name", "message", "sha")
+	p.reload()
+	p.seeExactly(".arguments .name", "message", "sha")
+}

@@ -55,3 +55,15 @@ func TestToolsFollowTheirFiles(t *testing.T) {
 	s.write(orderTool)
 	p.see(".panel", "Order some groceries.")
 }
+
+func TestToolsAreLintedAndExported(t *testing.T) {
+	p := serve(t, files{
+		"tools/maths.json": `{"name": "sum.all", "description": "Adds.", "parameters": {"type": "object", "properties": {"terms": {"type": "array"}}}}`,
+	}).visit("/tools?tool=maths")
+	p.see(`[data-tool="maths"] [data-lint].bad`)
+	p.click(".panel summary", "Lint findings")
+	p.see(".panel .notice", "/properties/terms")
+	p.click(".panel button", "Export")
+	p.click("#as-anthropic")
+	p.see("#sheet .code", "input_schema", "sum_all")
+}

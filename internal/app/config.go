@@ -20,12 +20,15 @@ type Config struct {
 	Tools     []string        `json:"tools"`
 	MCP       []string        `json:"mcp"`
 	Root      []string        `json:"root"`
+	Suites    []string        `json:"suites"`
 	Data      string          `json:"data"`
 	Listen    string          `json:"listen"`
 	PublicURL string          `json:"public-url"`
 	Limits    Limits          `json:"limits"`
 	Policy    map[string]Rule `json:"policy"`
 
+	// Serves means that the data folder is about to be made, if it is not there.
+	Serves bool
 	// File is nil where there is no tct.yaml.
 	File *document.File
 }
@@ -92,6 +95,8 @@ func LoadConfig(path string, overrides Config) (Config, error) {
 	config.Tools = firstList(overrides.Tools, config.Tools, defaultTools)
 	config.MCP = firstList(overrides.MCP, config.MCP)
 	config.Root = firstList(overrides.Root, config.Root, []string{"."})
+	config.Suites = firstList(overrides.Suites, config.Suites, []string{"suites"})
+	config.Serves = overrides.Serves
 	config.Data = cmp.Or(overrides.Data, config.Data, ".tct")
 	config.Listen = cmp.Or(overrides.Listen, config.Listen, "127.0.0.1:7410")
 	config.PublicURL = cmp.Or(overrides.PublicURL, config.PublicURL)
@@ -118,7 +123,7 @@ func (c *Config) read(path string) error {
 	}
 	dir := filepath.Dir(path)
 	c.File = file
-	lists := [][]string{c.Tools, c.MCP, c.Root}
+	lists := [][]string{c.Tools, c.MCP, c.Root, c.Suites}
 	for _, rule := range c.Policy {
 		lists = append(lists, rule.Write)
 	}

@@ -71,7 +71,10 @@ func (c *Config) writable(id string) (paths []string) {
 
 // protected are the files that say what tools may do, and the database.
 func (c *Config) protected() []string {
-	paths := append([]string{c.Data}, c.mcpFiles()...)
+	paths := c.mcpFiles()
+	if c.Serves || exists(c.Data) {
+		paths = append(paths, c.Data)
+	}
 	if c.File != nil {
 		paths = append(paths, c.File.Path)
 	}

@@ -45,6 +45,7 @@ type commandLine struct {
 	Describe describeCommand `cmd:"" help:"Show a method's parameters, or all the methods of a tool."`
 	Call     callCommand     `cmd:"" help:"Call a method."`
 	Parse    parseCommand    `cmd:"" help:"Say what would become of each call in a model's reply."`
+	Test     testCommand     `cmd:"" help:"Run regression suites."`
 	Lint     lintCommand     `cmd:"" help:"Find names and schemas that a provider would refuse."`
 	Export   exportCommand   `cmd:"" help:"Print tool definitions for a provider, or a VCP prompt."`
 }

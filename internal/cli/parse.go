@@ -7,20 +7,27 @@ import (
 
 	"tct/internal/app"
 	"tct/internal/diag"
+	"tct/internal/parser"
 	"tct/internal/sandbox"
 )
 
 type parseCommand struct {
-	File string `arg:"" optional:"" help:"The reply; standard input by default."`
+	File    string `arg:"" optional:"" help:"The reply; standard input by default."`
+	Dialect string `placeholder:"aio|toolbox" help:"Give what that VCP runtime would execute."`
+	Format  string `placeholder:"NAME" help:"Read as this format alone, such as vcp, openai, anthropic or hermes."`
 }
 
 func (c *parseCommand) Run(t *terminal) error {
+	options := parser.Options{Format: c.Format, Dialect: parser.Dialect(c.Dialect)}
+	if err := options.Check(); err != nil {
+		return err
+	}
 	return t.withApp(app.Config{}, func(a *app.App) error {
 		name, text, err := t.readInput(c.File, a.Config.Limits.Body)
 		if err != nil {
 			return err
 		}
-		report := a.Sandbox.Judge(t.ctx, text)
+		report := a.Sandbox.Judge(t.ctx, text, options)
 		if t.JSON {
 			err = t.printJSON(report)
 		} else {

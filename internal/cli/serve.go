@@ -13,7 +13,7 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(t *terminal) error {
-	return t.withApp(app.Config{Listen: c.Listen, PublicURL: c.PublicURL}, func(a *app.App) error {
+	return t.withApp(app.Config{Listen: c.Listen, PublicURL: c.PublicURL, Serves: true}, func(a *app.App) error {
 		dashboard, err := a.Listen(t.ctx, c.Token, slog.New(slog.NewTextHandler(t.stderr, nil)))
 		if err != nil {
 			return err

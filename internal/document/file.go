@@ -1,12 +1,14 @@
 package document
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/natefinch/atomic"
 	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -182,4 +184,13 @@ func (f *File) Tree() *Value {
 		return nil
 	}
 	return f.Root
+}
+
+// WriteFile replaces a user's file in one step, so that a failure leaves the old one whole. A link stays a link.
+func WriteFile(path string, content []byte) error {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return os.WriteFile(path, content, 0o644)
+	}
+	return atomic.WriteFile(target, bytes.NewReader(content))
 }

@@ -37,8 +37,10 @@ type entry struct {
 	// The registry's lock guards the rest.
 	tool                    *Tool
 	started, loading, stale bool
-	log                     []LogLine
-	warnings                []diag.Text
+	// idle is closed when the loads that are under way have ended.
+	idle     chan struct{}
+	log      []LogLine
+	warnings []diag.Text
 }
 
 func newEntry(r *Registry, provider Provider) *entry {
@@ -54,7 +56,7 @@ func (e *entry) loadLocked() {
 		return
 	}
 	if e.started, e.stale = true, true; !e.loading {
-		e.loading = true
+		e.loading, e.idle = true, make(chan struct{})
 		e.loads.Go(e.loadWhileStale)
 	}
 }
@@ -76,6 +78,7 @@ func (e *entry) loadWhileStale() {
 		}
 	}
 	e.loading = false
+	close(e.idle)
 }
 
 func (e *entry) load() (tool *Tool) {

@@ -105,6 +105,25 @@ func (r *Registry) ReloadTool(id string) {
 	}
 }
 
+// Renew loads a tool again, which gives it new processes, and waits for that.
+func (r *Registry) Renew(ctx context.Context, id string) {
+	var waits []chan struct{}
+	r.mu.Lock()
+	for _, e := range r.entries {
+		if e.identity.ID == id {
+			e.loadLocked()
+			waits = append(waits, e.idle)
+		}
+	}
+	r.mu.Unlock()
+	for _, idle := range waits {
+		select {
+		case <-idle:
+		case <-ctx.Done():
+		}
+	}
+}
+
 // Restart closes a tool's sources, which ends their calls, and then opens and loads them afresh in the background.
 func (r *Registry) Restart(id string) {
 	r.mu.Lock()
@@ -116,7 +135,7 @@ func (r *Registry) Restart(id string) {
 		e := newEntry(r, old.provider)
 		r.entries[i], r.byKey[old.provider.Key], e.log = e, e, slices.Clone(old.log)
 		// The old one may hold a port or a lock that the new one needs.
-		e.started, e.loading, e.stale = true, true, true
+		e.started, e.loading, e.stale, e.idle = true, true, true, make(chan struct{})
 		e.loads.Go(func() {
 			_ = old.close()
 			e.loadWhileStale()

@@ -43,22 +43,29 @@ func (s *Sandbox) execute(ctx context.Context, method *registry.Method, request 
 		limit = s.Limits.TaskTimeout
 	}
 	terms := s.Policy.terms(method)
-	limit = cmp.Or(terms.timeout, method.Timeout, limit)
+	limit = cmp.Or(request.Timeout, terms.timeout, method.Timeout, limit)
+	run := method.Tool.Source().Call
+	if result.Mocked { // a rate limit spares the real tool, which a mock does too
+		run, terms.rates = s.stage.Call, nil
+	}
 	for tries := 0; ; tries++ {
 		if refused := terms.takeTurn(ctx, method, tries > 0 || request.taskID != ""); refused != nil {
 			result.settle(refused)
 			break
 		}
 		started := time.Now()
-		output := attempt(ctx, method.Tool.Source(), call, limit)
+		output := attempt(ctx, run, call, limit)
 		result.Data, result.Media, result.Messages = output.Data, output.Media, append(result.Messages, output.Messages...)
-		result.StartupMs += milliseconds(output.Startup)
+		result.StartupMs += Milliseconds(output.Startup)
+		if output.Failure == nil && method.Output != nil && !result.Mocked {
+			output.Failure = checkOutput(method, output.Data)
+		}
 		result.settle(output.Failure)
 		if terms.retries == 0 {
 			break
 		}
 		wait, again := terms.pause(tries, output.Failure, limit)
-		result.Attempts = append(result.Attempts, Attempt{result.Status, result.Code, result.Error, milliseconds(time.Since(started)), milliseconds(wait)})
+		result.Attempts = append(result.Attempts, Attempt{result.Status, result.Code, result.Error, Milliseconds(time.Since(started)), Milliseconds(wait)})
 		if !again {
 			break
 		}
@@ -81,6 +88,10 @@ func (t terms) pause(tries int, failure *registry.Failure, limit time.Duration) 
 	return max(failure.RetryAfter, backoff+rand.N(backoff/4+1)), true
 }
 
+func timedOut(name string, limit time.Duration) registry.Output {
+	return registry.Fail(registry.CodeTimeout, diag.T("%s did not finish within %s and was stopped.", "%s 未在 %s 内完成，已被终止。", name, limit))
+}
+
 func cancelled() registry.Output {
 	return registry.Fail(registry.CodeCancelled, diag.T("The call was cancelled.", "调用已取消。"))
 }
@@ -100,7 +111,7 @@ func checkOutput(method *registry.Method, data jsontext.Value) *registry.Failure
 }
 
 // attempt calls a source once, within a time limit.
-func attempt(ctx context.Context, source registry.Source, call registry.Call, limit time.Duration) (output registry.Output) {
+func attempt(ctx context.Context, run func(context.Context, registry.Call) registry.Output, call registry.Call, limit time.Duration) (output registry.Output) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, errTimeout)
 	defer cancel()
 	defer func() {
@@ -108,19 +119,16 @@ func attempt(ctx context.Context, source registry.Source, call registry.Call, li
 			output = registry.Fail(registry.CodeToolError, diag.Plain(fmt.Sprint("The tool panicked: ", cause)))
 		}
 	}()
-	output = source.Call(ctx, call)
+	output = run(ctx, call)
 	messages := output.Messages
 	switch {
 	case errors.Is(context.Cause(ctx), errTimeout):
-		output = registry.Fail(registry.CodeTimeout,
-			diag.T("%s did not finish within %s and was stopped.", "%s 未在 %s 内完成，已被终止。", call.Method.Name, limit))
+		output = timedOut(call.Method.Name, limit)
 		output.Failure.Retryable = call.Method.ReadOnly // any other call may have had its effect
 	case ctx.Err() != nil:
 		output = cancelled()
 	case len(output.Data) > call.MaxOutput:
 		output = registry.TooLarge(call.MaxOutput)
-	case output.Failure == nil && call.Method.Output != nil:
-		output.Failure = checkOutput(call.Method, output.Data)
 	}
 	output.Messages = messages
 	return output

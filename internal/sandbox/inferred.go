@@ -14,7 +14,7 @@ func checkInferred(input *schema.Schema, arguments *document.Value, options sche
 	guessed, given := input.Check(arguments, options), arguments.Index()
 	checked := schema.Checked{Arguments: arguments, Warnings: guessed.Warnings}
 	for _, field := range input.Fields() {
-		if field.Required && given[field.Name].Type() <= document.Null {
+		if field.Required && given[field.Name].Type() <= document.Null && given[field.Name+"1"] == nil { // a batch numbers its keys
 			checked.Problems = append(checked.Problems, schema.Problem{Path: document.Pointer("", field.Name),
 				Message: diag.T("The required argument %q is missing.", "缺少必填参数 %q。", field.Name)})
 		}

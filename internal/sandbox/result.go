@@ -46,6 +46,8 @@ type Result struct {
 	DurationMs float64           `json:"durationMs"`
 	Timestamp  time.Time         `json:"timestamp"`
 	TaskID     string            `json:"taskId,omitempty"`
+	// Mocked means that a suite's mock answered.
+	Mocked bool `json:"mocked,omitzero"`
 	// ID finds the call in the history.
 	ID string `json:"id,omitempty"`
 	// StartupMs is the part of the duration that went into starting a process.
@@ -84,7 +86,7 @@ func (r *Result) settle(failure *registry.Failure) {
 	}
 	r.Success, r.Status = false, Error
 	r.Code, r.Error, r.Retryable = Code(failure.Code), failure.Message, failure.Retryable
-	r.RetryAfterMs = milliseconds(failure.RetryAfter)
+	r.RetryAfterMs = Milliseconds(failure.RetryAfter)
 	if failure.Code == registry.CodeDenied {
 		r.Status = Denied
 	}
@@ -102,4 +104,5 @@ func (r *Result) DataText() string {
 // HasData reports whether the tool returned anything but null.
 func (r *Result) HasData() bool { return len(r.Data) > 0 && r.Data.Kind() != 'n' }
 
-func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+// Milliseconds returns a duration as results give it.
+func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -31,6 +31,10 @@ type Sandbox struct {
 	Tasks func(context.Context) (*tasks.Queue, error)
 	// History is nil where calls are not kept.
 	History *history.Log
+	// Reveals leaves secrets in results, for a suite, whose checks need them and which masks what it reports.
+	Reveals bool
+
+	stage Stage
 }
 
 // A Request asks for one call.
@@ -51,6 +55,8 @@ type Request struct {
 	// Origin names the door, and Browser the signed-in browser if there is one. Both go into the history.
 	Origin  string
 	Browser string
+	// Timeout, unless zero, replaces every other time limit.
+	Timeout time.Duration
 	// Progress may be nil.
 	Progress func(percent float64, message string)
 
@@ -64,11 +70,18 @@ func (s *Sandbox) Run(ctx context.Context, request Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result = s.Secrets.maskResult(result)
+	result = s.shown(result)
 	if s.History != nil && !request.DryRun {
 		s.record(request, result)
 	}
 	return result, nil
+}
+
+func (s *Sandbox) shown(result *Result) *Result {
+	if s.Reveals {
+		return result
+	}
+	return s.Secrets.MaskResult(result)
 }
 
 func (s *Sandbox) run(ctx context.Context, request Request) (*Result, error) {
@@ -88,17 +101,20 @@ func (s *Sandbox) run(ctx context.Context, request Request) (*Result, error) {
 	if fault := s.Limits.Values.Check(request.Arguments); failure != nil && !fault.IsZero() {
 		result.Arguments = nil // too deep to be written back
 	}
+	if failure == nil {
+		result.Mocked, _ = s.route(method, result.Arguments)
+	}
 	switch {
 	case failure != nil || request.DryRun:
 		result.settle(failure)
-	case request.Async || method.Async && !request.Wait:
+	case !result.Mocked && (request.Async || method.Async && !request.Wait):
 		if err := s.submit(ctx, request, result); err != nil {
 			return nil, err
 		}
 	default:
 		s.execute(ctx, method, request, result)
 	}
-	result.DurationMs = milliseconds(time.Since(started))
+	result.DurationMs = Milliseconds(time.Since(started))
 	return result, nil
 }
 
@@ -109,9 +125,6 @@ func (s *Sandbox) admit(method *registry.Method, request Request) (schema.Checke
 		return checked, &registry.Failure{Code: registry.CodeNotCallable, Message: diag.T(
 			"%s is not open to models (agentCallable is false). Ask the user to run it.",
 			"%s 不允许模型调用（agentCallable 为 false）。请让用户自己运行。", method.Name)}
-	}
-	if denial := s.Policy.denial(method); denial != nil {
-		return checked, denial
 	}
 	unavailable := method.Unavailable
 	if !request.Raw && unavailable.IsZero() {
@@ -131,6 +144,12 @@ func (s *Sandbox) admit(method *registry.Method, request Request) (schema.Checke
 	}
 	if len(checked.Problems) > 0 {
 		return checked, invalidArguments(method, checked.Problems)
+	}
+	if denial := s.Policy.denial(method); denial != nil {
+		return checked, denial
+	}
+	if mocked, refusal := s.route(method, checked.Arguments); mocked || refusal != nil {
+		return checked, refusal
 	}
 	if !method.Tool.Unavailable.IsZero() {
 		return checked, method.Tool.Failure()

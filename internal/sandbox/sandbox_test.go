@@ -145,7 +145,7 @@ func TestTimeLimitsAndCancelling(t *testing.T) {
 			s, _ := newLab(t)
 			ctx, cancel := context.WithCancel(t.Context())
 			defer time.AfterFunc(c.patience, cancel).Stop()
-			if got := mustRun(ctx, t, s, Request{Name: c.name, Wait: true}); got.Code != c.code || got.DurationMs != milliseconds(c.took) {
+			if got := mustRun(ctx, t, s, Request{Name: c.name, Wait: true}); got.Code != c.code || got.DurationMs != Milliseconds(c.took) {
 				t.Errorf("%+v: got %s after %v ms", c, got.Code, got.DurationMs)
 			}
 		})

@@ -134,7 +134,8 @@ func (s *Secrets) MaskJSON(raw jsontext.Value) jsontext.Value {
 	return append(out, raw[copied:]...)
 }
 
-func (s *Secrets) maskResult(result *Result) *Result {
+// MaskResult returns a copy of a result that is fit to store and show.
+func (s *Secrets) MaskResult(result *Result) *Result {
 	masked := *result
 	masked.Messages = s.maskMessages(result.Messages)
 	if s.list() == nil {

@@ -40,6 +40,6 @@ func (s *Sandbox) RunTask(ctx context.Context, task tasks.Task, progress func(fl
 	if err != nil {
 		return tasks.Outcome{Failed: true, Message: err.Error()}
 	}
-	result = s.Secrets.maskResult(result)
+	result = s.shown(result)
 	return tasks.Outcome{Result: document.Marshal(result), Failed: !result.Success, Message: result.Error.EN}
 }

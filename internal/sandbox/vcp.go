@@ -11,6 +11,8 @@ import (
 	"tct/internal/schema"
 )
 
+const vcpFormat = "vcp"
+
 // requestIDKey is a block's own id, unless a plugin has a parameter of that name.
 const requestIDKey = "request_id"
 
@@ -23,7 +25,7 @@ func TakesCommand(method *registry.Method) bool {
 // bindBlock returns the method and the input of a block whose command is more than a method's name.
 // For any other block the method is nil. text is the block as written.
 func bindBlock(tool *registry.Tool, call parser.Call, text string) (*registry.Method, *document.Value) {
-	if tool == nil || len(tool.Methods) == 0 {
+	if call.Format != vcpFormat || tool == nil || len(tool.Methods) == 0 {
 		return nil, nil
 	}
 	only := tool.Methods[0]
@@ -67,7 +69,7 @@ func trimValues(raw *document.Value) *document.Value {
 
 // missingCommand warns of a block that runs here, and that would reach its plugin incomplete in VCPToolBox.
 func missingCommand(method *registry.Method, call parser.Call) []diag.Diagnostic {
-	if method == nil || method.Plugin == nil || method.Plugin.Sent == "" || call.Method != "" {
+	if call.Format != vcpFormat || method == nil || method.Plugin == nil || method.Plugin.Sent == "" || call.Method != "" {
 		return nil
 	}
 	return []diag.Diagnostic{{Severity: diag.Warning, Code: "missing-command", Span: call.ToolSpan, Message: diag.T(

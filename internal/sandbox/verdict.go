@@ -29,12 +29,42 @@ type Verdict struct {
 	Diagnostics []diag.Diagnostic `json:"diagnostics"`
 	// Name is the full name of the method, if the call resolves.
 	Name string `json:"name,omitempty"`
+	// Message is the number of the transcript's message that holds the call.
+	Message int `json:"message,omitzero"`
+	// Readings are set for a VCP block that a runtime would read differently.
+	Readings []Reading `json:"readings,omitempty"`
 
 	Span     diag.Span        `json:"-"`
 	Resolved *registry.Method `json:"-"`
 	// Input is what a run starts from: Raw, trimmed for a plugin, and the command where that is an argument.
 	Input    *document.Value  `json:"-"`
 	Problems []schema.Problem `json:"-"`
+}
+
+// A Reading is what one dialect would execute for a block.
+type Reading struct {
+	Dialect string    `json:"dialect"`
+	Calls   []Written `json:"calls"`
+}
+
+// Written is a call before it is resolved and coerced.
+type Written struct {
+	Tool   string          `json:"tool"`
+	Method string          `json:"method"`
+	Raw    *document.Value `json:"raw"`
+}
+
+func readings(comparison []parser.Rendition) (list []Reading) {
+	for _, rendition := range comparison {
+		reading := Reading{Dialect: cmp.Or(string(rendition.Dialect), "default")}
+		for _, call := range rendition.Calls {
+			if call.Reading == parser.WellFormed {
+				reading.Calls = append(reading.Calls, Written{call.Tool, call.Method, call.Raw})
+			}
+		}
+		list = append(list, reading)
+	}
+	return list
 }
 
 // Title returns the method's full name, or else the call's name as written.
@@ -46,19 +76,23 @@ func (v *Verdict) Title() string {
 type Report struct {
 	Calls       []Verdict         `json:"calls"`
 	Diagnostics []diag.Diagnostic `json:"diagnostics"`
+	// Format is the one that was recognised, and Answer the model's own words.
+	Format string `json:"format,omitempty"`
+	Answer string `json:"-"`
 }
 
 // OK reports whether every call is ready and nothing else is wrong.
 func (r *Report) OK() bool {
-	return !slices.ContainsFunc(r.Calls, func(v Verdict) bool { return v.Status != Ready }) &&
-		!slices.ContainsFunc(r.Diagnostics, func(d diag.Diagnostic) bool { return d.Severity == diag.Error })
+	isError := func(d diag.Diagnostic) bool { return d.Severity == diag.Error }
+	return !slices.ContainsFunc(r.Diagnostics, isError) &&
+		!slices.ContainsFunc(r.Calls, func(v Verdict) bool { return v.Status != Ready || slices.ContainsFunc(v.Diagnostics, isError) })
 }
 
 // Judge parses a model's reply and says what would become of each call. It runs nothing.
-func (s *Sandbox) Judge(ctx context.Context, text string) *Report {
-	reply := parser.Parse(text)
-	report := &Report{Calls: make([]Verdict, len(reply.Calls)), Diagnostics: reply.Diagnostics}
-	judge := judge{Sandbox: s, text: text, resolved: map[[2]string]resolution{}}
+func (s *Sandbox) Judge(ctx context.Context, text string, options parser.Options) *Report {
+	reply := parser.Read(text, options)
+	report := &Report{Calls: make([]Verdict, len(reply.Calls)), Diagnostics: reply.Diagnostics, Format: reply.Format, Answer: reply.Answer}
+	judge := judge{Sandbox: s, text: text, resolved: map[[3]string]resolution{}}
 	locator := diag.NewLocator(text)
 	for i, call := range reply.Calls {
 		verdict := judge.verdict(ctx, call)
@@ -88,30 +122,40 @@ type resolution struct {
 type judge struct {
 	*Sandbox
 	text     string
-	resolved map[[2]string]resolution
+	resolved map[[3]string]resolution
 	misses   int
 }
 
 func (j *judge) resolve(ctx context.Context, call parser.Call) resolution {
-	key := [2]string{call.Tool, call.Method}
+	key := [3]string{call.Format, call.Tool, call.Method}
 	found, known := j.resolved[key]
-	if !known {
-		catalog := j.Registry.ForTool(ctx, call.Tool)
-		if j.misses >= maxSuggested {
-			catalog = catalog.Terse()
-		}
-		if found.method, found.failure = catalog.ResolveParts(call.Tool, call.Method); found.failure != nil {
-			j.misses++
-		}
-		j.resolved[key] = found
+	if known {
+		return found
 	}
+	if call.Format == vcpFormat {
+		found.method, found.failure = j.budgeted(j.Registry.ForTool(ctx, call.Tool)).ResolveParts(call.Tool, call.Method)
+	} else {
+		found.method, found.failure = j.budgeted(j.Registry.For(ctx, call.Tool)).Resolve(call.Tool)
+	}
+	if found.failure != nil {
+		j.misses++
+	}
+	j.resolved[key] = found
 	return found
+}
+
+func (j *judge) budgeted(catalog *registry.Catalog) *registry.Catalog {
+	if j.misses >= maxSuggested {
+		return catalog.Terse()
+	}
+	return catalog
 }
 
 func (j *judge) verdict(ctx context.Context, call parser.Call) Verdict {
 	v := Verdict{
 		Format: call.Format, ID: call.ID, Tool: call.Tool, Method: call.Method, Raw: call.Raw, Input: call.Raw, Arguments: call.Raw,
 		Status: string(call.Reading), Span: call.Span, Diagnostics: slices.Clip(call.Diagnostics),
+		Message: call.Message, Readings: readings(call.Comparison),
 	}
 	if call.Reading == parser.Malformed {
 		return v

@@ -10,6 +10,7 @@ import (
 
 	"tct/internal/diag"
 	"tct/internal/document"
+	"tct/internal/parser"
 )
 
 func TestMain(m *testing.M) {
@@ -32,7 +33,7 @@ func TestAVerdictIsWhatARunMeets(t *testing.T) {
 		{"lab", "badSchema", "3", "unavailable", 3},
 	} {
 		s, calls := newLab(t)
-		report := s.Judge(t.Context(), "好的\n<<<[TOOL_REQUEST]>>>\ntool_name:「始」"+c.tool+"「末」,\ncommand:「始」"+c.method+"「末」,\nn:「始」"+c.n+"「末」\n<<<[END_TOOL_REQUEST]>>>")
+		report := s.Judge(t.Context(), "好的\n<<<[TOOL_REQUEST]>>>\ntool_name:「始」"+c.tool+"「末」,\ncommand:「始」"+c.method+"「末」,\nn:「始」"+c.n+"「末」\n<<<[END_TOOL_REQUEST]>>>", parser.Options{})
 		v := report.Calls[0]
 		if v.Status != c.status || v.Position != (diag.Position{Line: 2, Column: 1}) || report.OK() != (c.status == Ready) || calls.Load() != 0 {
 			t.Errorf("%+v: ran %d times and gave %s", c, calls.Load(), document.Marshal(report))
@@ -72,7 +73,7 @@ func TestAWrittenBlockIsJudgedAsTheSameCall(t *testing.T) {
 		if err != nil {
 			t.Skip(err) // rapid fails a property that skips too often
 		}
-		report := s.Judge(ctx, block)
+		report := s.Judge(ctx, block, parser.Options{})
 		if len(report.Calls) != 1 || !report.OK() || report.Calls[0].Name != name || !report.Calls[0].Arguments.Equal(arguments) {
 			t.Fatalf("%s\nwas written as\n%s\nand judged as\n%s", arguments, block, document.Marshal(report))
 		}

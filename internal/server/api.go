@@ -24,9 +24,7 @@ const (
 )
 
 func (s *Server) listTools(w http.ResponseWriter, r *http.Request) error {
-	ctx, cancel := context.WithTimeout(r.Context(), startingWait)
-	defer cancel()
-	return writeJSON(w, http.StatusOK, s.Sandbox.Registry.All(ctx).Describe())
+	return writeJSON(w, http.StatusOK, s.settledCatalog(r).Describe())
 }
 
 func missing(key string) error {
@@ -75,7 +73,9 @@ func (s *Server) callOnce(w http.ResponseWriter, r *http.Request, key string, re
 
 func (s *Server) parse(w http.ResponseWriter, r *http.Request) error {
 	var body struct {
-		Text *string `json:"text"`
+		Text    *string `json:"text"`
+		Dialect string  `json:"dialect"`
+		Format  string  `json:"format"`
 	}
 	if err := readJSON(r, &body); err != nil {
 		return err
@@ -83,7 +83,11 @@ func (s *Server) parse(w http.ResponseWriter, r *http.Request) error {
 	if body.Text == nil {
 		return missing("text")
 	}
-	return writeJSON(w, http.StatusOK, s.Sandbox.Judge(r.Context(), *body.Text))
+	options, err := readingOptions(body.Format, body.Dialect)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, s.Sandbox.Judge(r.Context(), *body.Text, options))
 }
 
 // taskStatus reads a status filter, in which "all" is no filter.

@@ -9,6 +9,7 @@ import (
 
 	"tct/internal/diag"
 	"tct/internal/document"
+	"tct/internal/provider"
 	"tct/internal/registry"
 	"tct/internal/sandbox"
 	"tct/web/templates"
@@ -118,14 +119,13 @@ func (s *Server) copyDraft(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	arguments := s.Sandbox.Secrets.MaskValue(d.arguments)
-	if d.form.Get("as") == "curl" {
-		return s.render(w, r, templates.CopySheet(diag.Plain("curl"), curl(s.Access.base(r), d.method.Name, arguments)))
-	}
-	block, err := sandbox.WriteVCP(d.method, arguments)
-	if err != nil {
+	format, text := d.form.Get("as"), ""
+	if format == "curl" {
+		text = curl(s.Access.base(r), d.method.Name, arguments)
+	} else if text, err = provider.WriteCall(s.Sandbox.Registry.Catalog(), d.method, arguments, format); err != nil {
 		return badRequest(err)
 	}
-	return s.render(w, r, templates.CopySheet(diag.Plain("VCP"), block))
+	return s.render(w, r, templates.CopySheet(format, text))
 }
 
 // curl returns the command for a POSIX shell that makes a call.

@@ -42,6 +42,7 @@ type Server struct {
 	router   chi.Router
 	sessions sessions
 	keys     sandbox.Keys
+	lint     lintCache
 	inFlight atomic.Int64
 }
 
@@ -69,6 +70,7 @@ func (s *Server) pageRoutes(r chi.Router) {
 	r.Get("/", func(w http.ResponseWriter, r *http.Request) { s.redirect(w, r, "/tools") })
 	r.Get("/tools", s.handle(s.toolsPage))
 	r.Post("/tools/refresh", s.handle(s.refreshTools))
+	r.Get("/tools/export", s.handle(s.exportSheet))
 	r.Get("/sandbox", s.handle(s.sandboxPage))
 	r.Get("/sandbox/picker", s.handle(s.picker))
 	r.Post("/sandbox/editor", s.handle(s.editor))
@@ -91,6 +93,7 @@ func (s *Server) pageRoutes(r chi.Router) {
 
 func (s *Server) apiRoutes(r chi.Router) {
 	r.Get("/api/tools", s.handle(s.listTools))
+	r.Get("/api/export", s.handle(s.export))
 	r.Post("/api/call", s.handle(s.call))
 	r.Post("/api/parse", s.handle(s.parse))
 	r.Get("/api/tasks", s.handle(s.listTasks))

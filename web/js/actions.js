@@ -13,8 +13,10 @@ import { prefix, request } from "./server.js";
 export function showSheet(html) {
   if (html === null) return;
   const sheet = need("#sheet", HTMLDialogElement);
+  const focused = document.activeElement?.id ?? "";
   sheet.innerHTML = html;
-  if (!sheet.open) sheet.showModal();
+  if (sheet.open) (document.getElementById(focused) ?? find("[autofocus]", sheet))?.focus();
+  else sheet.showModal();
   find("[data-at-once]", sheet)?.click();
 }
 
@@ -68,6 +70,7 @@ export function startActions() {
     const html = await request(button.dataset.fetch ?? "");
     if (html !== null && region instanceof HTMLElement) morph(region, html);
   });
+  on("click", "[data-sheet]", async (button) => showSheet(await request(button.dataset.sheet ?? "")));
   on("click", "[data-open]", (button) => need(`#${button.dataset.open}`, HTMLDialogElement).showModal());
   on("click", "[data-dismiss]", (button) => button.closest("dialog")?.close());
   on("mousedown", "dialog", (dialog, { target, clientX: x, clientY: y }) => {

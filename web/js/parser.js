@@ -12,6 +12,9 @@ const severities = { error: "error", warning: "warning" };
 export async function startParser() {
   const form = need("#reply", HTMLFormElement);
   const area = need("textarea", HTMLTextAreaElement, form);
+  const samples = need("#samples", HTMLSelectElement);
+  const format = need("#format", HTMLSelectElement);
+  const dialect = need("#dialect", HTMLSelectElement);
   const verdicts = need("#verdicts", HTMLElement);
 
   const underline = () =>
@@ -24,9 +27,11 @@ export async function startParser() {
       })),
     );
 
+  const reading = () => new URLSearchParams({ format: format.value, dialect: dialect.value });
+
   const check = coalesce(async () => {
     const text = area.value;
-    const html = await post("/parser/check", text);
+    const html = await post(`/parser/check?${reading()}`, text);
     if (html === null) return;
     morph(verdicts, html);
     if (text === area.value) underline();
@@ -37,7 +42,13 @@ export async function startParser() {
     verdicts.animate({ opacity: [0.4, 1] }, 250);
   };
 
-  form.addEventListener("input", () => {
+  form.addEventListener("input", ({ target }) => {
+    // A dialect is one way to read VCP, so it and a format exclude each other.
+    if (target === format || target === samples) dialect.value = "";
+    if (target === dialect || target === samples) format.value = "";
+    if (target === samples) return editorOf(area)?.setText(samples.selectedOptions[0]?.dataset.text ?? "");
+    if (area.value !== samples.selectedOptions[0]?.dataset.text) samples.value = "";
+    keep("reading", String(reading()));
     keep("reply", area.value);
     check();
   });
@@ -47,7 +58,7 @@ export async function startParser() {
   });
   onShortcut("Enter", runNow);
   document.addEventListener("tct:registry", check);
-  on("click", "[data-sample]", (button) => editorOf(area)?.setText(button.dataset.sample ?? ""));
+  on("click", "[data-clear]", () => editorOf(area)?.setText(""));
   on("click", "[data-copy-reply]", () => copy(area.value));
   on("click", "[data-from]", ({ dataset: { from, to } }) => editorOf(area)?.select(Number(from), Number(to ?? from)));
   on("click", "a[data-draft]", ({ dataset: { draft = "" } }, event) => {
@@ -55,7 +66,10 @@ export async function startParser() {
   });
 
   const kept = recall("reply");
+  const keptReading = new URLSearchParams(recall("reading") ?? "");
   if (kept !== null) area.value = kept;
+  format.value = keptReading.get("format") ?? "";
+  dialect.value = keptReading.get("dialect") ?? "";
   await Promise.all([kept !== null && check(), mountEditors()]);
   underline();
   form.dataset.ready = "";

@@ -143,3 +143,15 @@ func handOver(call sandbox.Verdict) string {
 }
 
 func hint(ctx context.Context, d diag.Diagnostic) string { return say(ctx, d.Message.Then(d.Fix)) }
+
+func dialectName(ctx context.Context, dialect string) string {
+	if dialect == "default" {
+		return t(ctx, "Default", "默认")
+	}
+	return formatName(dialect)
+}
+
+// differs reports whether no call of the default reading has this argument.
+func differs(first sandbox.Reading, member document.Member) bool {
+	return !slices.ContainsFunc(first.Calls, func(call sandbox.Written) bool { return call.Raw.Get(member.Key).Equal(member.Value) })
+}

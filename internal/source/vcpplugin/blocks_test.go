@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"tct/internal/parser"
 	"tct/internal/document"
 	"tct/internal/registry"
 	"tct/internal/sandbox"
@@ -38,7 +39,7 @@ func TestBlocksReachAPluginAsInVCPToolBox(t *testing.T) {
 	} {
 		s := sandboxOf(t, writePlugin(t, `"capabilities":{"invocationCommands":[`+c.entries+`]}`, `ok(stdin)`))
 		fields := strings.FieldsFunc(c.fields, func(r rune) bool { return r == ',' })
-		v := s.Judge(t.Context(), strings.Replace(block(fields...), "Misnamed", "Lab1.0", 1)).Calls[0]
+		v := s.Judge(t.Context(), strings.Replace(block(fields...), "Misnamed", "Lab1.0", 1), parser.Options{}).Calls[0]
 		if strings.TrimPrefix(v.Name, "Lab1-0.") != c.method || len(v.Diagnostics) != c.diagnostics || v.Status != sandbox.Ready && v.Status != c.stdin {
 			t.Errorf("%s: verdict = %s", c.fields, document.Marshal(v))
 		}
@@ -54,7 +55,7 @@ func TestBlocksReachAPluginAsInVCPToolBox(t *testing.T) {
 		if err != nil || !strings.Contains(written, "tool_name:「始」Lab1.0「末」") || readExamples(written)[0].sample("command") != command {
 			t.Fatalf("%s: wrote %s, %v", c.fields, written, err)
 		}
-		if again := s.Judge(t.Context(), written).Calls[0]; again.Name != v.Name || !again.Input.Equal(v.Input) {
+		if again := s.Judge(t.Context(), written, parser.Options{}).Calls[0]; again.Name != v.Name || !again.Input.Equal(v.Input) {
 			t.Errorf("%s: read back as %s", c.fields, document.Marshal(again))
 		}
 	}

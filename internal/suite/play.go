@@ -1,0 +1,157 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tct/internal/diag"
+	"tct/internal/document"
+	"tct/internal/model"
+	"tct/internal/parser"
+	"tct/internal/sandbox"
+)
+
+// A play is one case being run.
+type play struct {
+	run     *run
+	c       *Case
+	index   int
+	binding binding
+	script  []model.Turn
+
+	stage    *stage
+	box      *sandbox.Sandbox
+	trace    *Trace
+	failures []Failure
+	// fresh holds the real tools that this case has to itself.
+	fresh map[string]bool
+}
+
+func (p *play) result(ctx context.Context) *CaseResult {
+	result := &CaseResult{Name: p.c.Name, File: p.run.Path(), Line: p.c.line}
+	if p.c.Skip {
+		result.Skipped, result.Note = true, diag.Plain("skip: true")
+		return result
+	}
+	p.perform(ctx)
+	if p.c.Snapshot {
+		result.Note = p.run.snapshots.check(p)
+	}
+	result.Trace, result.DurationMs, result.Failures, result.Passed = p.trace, p.trace.DurationMs, p.failures, len(p.failures) == 0
+	return result
+}
+
+// perform runs the case once, checks it, and masks its trace.
+func (p *play) perform(ctx context.Context) {
+	p.stage, p.failures, p.fresh = &stage{binding: p.binding, forPeople: len(p.c.Steps) > 0}, nil, nil
+	p.box = p.run.box.OnStage(p.stage)
+	p.trace = &Trace{ID: strings.ToLower(rand.Text()[:16]), Case: p.c.Name, Trigger: p.run.Trigger, User: p.c.User, StartedAt: time.Now()}
+	if len(p.c.Steps) > 0 {
+		p.chain(ctx)
+	} else {
+		p.followScript(ctx)
+	}
+	p.trace.DurationMs, p.trace.StartedAt = p.trace.sinceStart(), p.trace.StartedAt.UTC().Truncate(time.Millisecond)
+	p.checkCase()
+	p.trace.mask(p.box.Secrets)
+}
+
+func (p *play) fail(at *document.Value, message diag.Text) {
+	p.failures = append(p.failures, Failure{p.box.Secrets.MaskText(message), p.run.Path(), p.run.file.Position(cmp.Or(at, p.c.At))})
+}
+
+func (p *play) followScript(ctx context.Context) {
+	for _, scripted := range p.script {
+		if ctx.Err() != nil {
+			return
+		}
+		p.takeTurn(ctx, scripted.Raw(), scripted.Words(p.lastResult))
+	}
+}
+
+func (p *play) lastResult() string {
+	calls := p.trace.Calls()
+	if len(calls) == 0 {
+		return ""
+	}
+	return calls[len(calls)-1].Text()
+}
+
+// takeTurn parses one reply of the model and runs its calls. A turn without calls is an answer.
+func (p *play) takeTurn(ctx context.Context, reply, words string) *Turn {
+	turn := &Turn{Reply: reply, Say: words}
+	var verdicts []sandbox.Verdict
+	if reply != "" {
+		report := p.box.Judge(ctx, reply, parser.Options{})
+		turn.Diagnostics = report.Diagnostics
+		for _, verdict := range report.Calls {
+			turn.Diagnostics = append(turn.Diagnostics, verdict.Diagnostics...)
+		}
+		verdicts = slices.DeleteFunc(report.Calls, func(v sandbox.Verdict) bool { return v.Status == string(parser.Ignored) })
+		if len(verdicts) == 0 {
+			words = cmp.Or(words, report.Answer)
+		}
+	}
+	p.trace.Turns, p.trace.Answer = append(p.trace.Turns, turn), nil
+	if len(verdicts) == 0 || words != "" {
+		p.trace.Answer = &words
+	}
+	for _, verdict := range verdicts {
+		p.claim(ctx, verdict.Name)
+		turn.Calls = append(turn.Calls, &Call{ID: verdict.ID, Name: strings.Trim(verdict.Tool+"."+verdict.Method, "."), Raw: verdict.Raw})
+	}
+	var running sync.WaitGroup
+	for i, verdict := range verdicts {
+		runCall := func(ctx context.Context) {
+			turn.Calls[i].StartMs = p.trace.sinceStart()
+			turn.Calls[i].Result = p.box.RunParsed(ctx, verdict, p.request())
+		}
+		if !p.c.Parallel {
+			runCall(ctx)
+			continue
+		}
+		// Each call takes its mock before the next starts, so that a sequence is dealt in the order written.
+		dealt := make(chan struct{})
+		deal := sync.OnceFunc(func() { close(dealt) })
+		running.Go(func() {
+			defer deal()
+			runCall(context.WithValue(ctx, picked{}, deal))
+		})
+		if p.stage.sequence(verdict.Name, verdict.Arguments) != nil {
+			<-dealt
+		}
+	}
+	running.Wait()
+	return turn
+}
+
+func (p *play) request() sandbox.Request {
+	return sandbox.Request{Origin: "suite", Timeout: cmp.Or(p.c.Timeout, p.run.Timeout)}
+}
+
+// claim makes ready for a call of a method that may be real: the case waits for its turn,
+// and the tool is loaded afresh if an earlier case used it. The wait is no part of the case's time.
+func (p *play) claim(ctx context.Context, name string) {
+	id, _, _ := strings.Cut(name, ".")
+	if name == "" || p.fresh[id] || !p.stage.mayReach(name) {
+		return
+	}
+	asked := time.Now()
+	if p.fresh == nil {
+		p.fresh = map[string]bool{}
+		p.run.awaitTurn(ctx, p.index)
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	if p.run.used[id] {
+		p.box.Registry.Renew(ctx, id)
+	}
+	p.fresh[id], p.run.used[id] = true, true
+	p.trace.StartedAt = p.trace.StartedAt.Add(time.Since(asked))
+}
