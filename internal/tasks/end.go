@@ -57,9 +57,9 @@ func (q *Queue) show(e *entry, end ending) {
 }
 
 // end commits a task's ending, and reports false if another came first.
-func (q *Queue) end(ctx context.Context, e *entry, end ending) (bool, error) {
+func (q *Queue) end(ctx context.Context, e *entry, end ending, failed func(error)) (bool, error) {
 	var filled ending
-	return q.commit(ctx, len(end.result), func(tx *store.Tx) (bool, error) {
+	return q.commit(ctx, transition{size: len(end.result), failed: failed, apply: func(tx *store.Tx) (bool, error) {
 		q.mu.Lock()
 		filled = end.fill(e)
 		active := e.task.Status.Active()
@@ -68,37 +68,32 @@ func (q *Queue) end(ctx context.Context, e *entry, end ending) (bool, error) {
 			return false, nil
 		}
 		return filled.save(tx, e.seq)
-	}, func() {
+	}, committed: func() {
 		q.retire(e)
 		q.show(e, filled)
-	})
+	}})
 }
 
 // finish ends a task whose runner has returned. If that cannot be stored, the task shows as failed
 // at once, and the database is told when it takes writes again, or learns it at the next [Open].
 func (q *Queue) finish(serving context.Context, e *entry, end ending) {
 	ctx := context.WithoutCancel(serving)
-	_, cause := q.end(ctx, e, end)
-	if cause == nil {
-		return
-	}
-	slog.Error("a task's outcome could not be stored", "task", e.id, "error", cause)
-	giveUp := func(error) {
-		q.mu.Lock()
-		defer q.mu.Unlock()
+	_, err := q.end(ctx, e, end, func(cause error) {
 		if q.live[e.id] != nil {
 			e.unsaved = new(ending{status: Failed, message: textUnsaved.EN + cause.Error()}.fill(e))
 			q.show(e, *e.unsaved)
 		}
-	}
-	// On the writer it cannot fall between another change and that change's Done.
-	if err := q.db.Write(ctx, store.Change{Done: giveUp}); err != nil {
-		giveUp(err)
+	})
+	if err == nil {
 		return
 	}
+	slog.Error("a task's outcome could not be stored", "task", e.id, "error", err)
+	catchUp := transition{
+		apply:     func(tx *store.Tx) (bool, error) { return true, q.saveUnsaved(tx, e) },
+		committed: func() { q.retire(e) },
+	}
 	for {
-		_, err := q.commit(ctx, 0, func(tx *store.Tx) (bool, error) { return true, q.saveUnsaved(tx, e) }, func() { q.retire(e) })
-		if err == nil || !pause(serving, retryPause) {
+		if _, err := q.commit(ctx, catchUp); err == nil || !pause(serving, retryPause) {
 			return
 		}
 	}
@@ -121,7 +116,7 @@ func (q *Queue) Cancel(ctx context.Context, id string) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	cancelled, err := q.end(ctx, e, ending{status: Cancelled})
+	cancelled, err := q.end(ctx, e, ending{status: Cancelled}, nil)
 	if err != nil {
 		return Task{}, err
 	}

@@ -121,24 +121,37 @@ func (q *Queue) load(ctx context.Context) error {
 	}, selectTasks(`CASE WHEN length(arguments) <= ? THEN arguments END, NULL, NULL`)+` WHERE status = 'pending' ORDER BY seq`, smallValue)
 }
 
-// commit applies a change and, once it is committed, calls then with the mutex held.
-// It reports whether the change took effect, which apply decides.
-func (q *Queue) commit(ctx context.Context, size int, apply func(*store.Tx) (bool, error), then func()) (bool, error) {
-	var applied bool
-	err := q.db.Write(ctx, store.Change{
-		Size: size,
-		Apply: func(tx *store.Tx) (err error) {
-			applied, err = apply(tx)
-			return err
-		},
-		Done: func(err error) {
-			if err == nil && applied {
-				q.mu.Lock()
-				defer q.mu.Unlock()
-				then()
-			}
-		},
-	})
+// A transition is a change to the database and what memory does about it.
+type transition struct {
+	size int
+	// apply reports whether the change took effect.
+	apply func(*store.Tx) (bool, error)
+	// committed follows a change that took effect, and failed, which may be nil, one that could
+	// not be stored. Both are called with the mutex held.
+	committed func()
+	failed    func(error)
+}
+
+// commit waits for a transition and reports whether it took effect.
+func (q *Queue) commit(ctx context.Context, t transition) (bool, error) {
+	var applied, done bool
+	follow := func(err error) {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		done = true
+		if err == nil && applied {
+			t.committed()
+		} else if err != nil && t.failed != nil {
+			t.failed(err)
+		}
+	}
+	err := q.db.Write(ctx, store.Change{Size: t.size, Done: follow, Apply: func(tx *store.Tx) (err error) {
+		applied, err = t.apply(tx)
+		return err
+	}})
+	if !done { // it was never queued
+		follow(err)
+	}
 	return applied && err == nil, err
 }
 

@@ -19,20 +19,20 @@ func (q *Queue) Delete(ctx context.Context, id string) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	deleted, err := q.commit(ctx, 0, func(tx *store.Tx) (bool, error) {
+	deleted, err := q.commit(ctx, transition{apply: func(tx *store.Tx) (bool, error) {
 		changed, err := tx.Exec(`DELETE FROM tasks WHERE seq = ?`, e.seq)
 		if err == nil {
 			_, err = tx.Exec(`DELETE FROM task_arguments WHERE seq = ?`, e.seq)
 		}
 		return changed > 0, err
-	}, func() {
+	}, committed: func() {
 		q.counts[e.task.Status]--
 		delete(q.secrets, id)
 		if q.live[id] != nil {
 			q.discard(e)
 		}
 		q.bus.Publish(events.Event{Type: "task-removed", ID: id})
-	})
+	}})
 	if err == nil && !deleted {
 		err = notFound(id)
 	}
@@ -45,7 +45,9 @@ func (q *Queue) Delete(ctx context.Context, id string) (Task, error) {
 // Clear removes the tasks with a status, or all if it is empty, and stops their work.
 func (q *Queue) Clear(ctx context.Context, status Status) (removed int, err error) {
 	matches := func(other Status) bool { return status == "" || other == status }
-	_, err = q.commit(ctx, 0, func(tx *store.Tx) (bool, error) { return true, q.deleteRows(tx, status) }, func() {
+	_, err = q.commit(ctx, transition{apply: func(tx *store.Tx) (bool, error) {
+		return true, q.deleteRows(tx, status)
+	}, committed: func() {
 		for other, count := range q.counts {
 			if matches(other) {
 				removed += count
@@ -59,7 +61,7 @@ func (q *Queue) Clear(ctx context.Context, status Status) (removed int, err erro
 		}
 		maps.DeleteFunc(q.secrets, func(_ string, kept secret) bool { return matches(kept.status) })
 		q.bus.Publish(events.Event{Type: "tasks-cleared"})
-	})
+	}})
 	return removed, err
 }
 

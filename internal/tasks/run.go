@@ -98,7 +98,7 @@ func (q *Queue) work(serving context.Context, e *entry) {
 // start marks a task as running. Only a committed mark lets it run, so it never runs twice.
 func (q *Queue) start(ctx context.Context, e *entry, cancel context.CancelFunc) (bool, error) {
 	var started time.Time
-	return q.commit(ctx, 0, func(tx *store.Tx) (bool, error) {
+	return q.commit(ctx, transition{apply: func(tx *store.Tx) (bool, error) {
 		if ctx.Err() != nil {
 			return false, nil
 		}
@@ -106,12 +106,12 @@ func (q *Queue) start(ctx context.Context, e *entry, cancel context.CancelFunc) 
 		changed, err := tx.Exec(`UPDATE tasks SET status = 'running', started_at = ? WHERE seq = ? AND status = 'pending'`,
 			started.UnixMicro(), e.seq)
 		return changed > 0, err
-	}, func() {
+	}, committed: func() {
 		e.task.StartedAt, e.cancel = started, cancel
 		q.running[e.id] = e
 		q.setStatus(e, Running)
 		q.announce(e)
-	})
+	}})
 }
 
 // call hands a task to the runner, with its real arguments.

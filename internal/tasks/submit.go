@@ -46,7 +46,7 @@ func (q *Queue) submit(ctx context.Context, s Submission, retriedFrom string) (T
 	}
 	task := Task{Name: s.Name, Arguments: s.Arguments, Status: Pending, RetriedFrom: retriedFrom, Raw: s.Raw, Origin: s.Origin}
 	e := &entry{masked: len(s.Unmasked) > 0}
-	_, err := q.commit(ctx, len(s.Arguments), func(tx *store.Tx) (bool, error) {
+	_, err := q.commit(ctx, transition{size: len(s.Arguments), apply: func(tx *store.Tx) (bool, error) {
 		q.lastSeq++
 		e.seq, e.id = q.lastSeq, newID(q.lastSeq)
 		task.ID, task.CreatedAt = e.id, now()
@@ -57,7 +57,7 @@ func (q *Queue) submit(ctx context.Context, s Submission, retriedFrom string) (T
 			_, err = tx.Exec(`INSERT INTO task_arguments (seq, arguments) VALUES (?, ?)`, e.seq, []byte(s.Arguments))
 		}
 		return true, err
-	}, func() {
+	}, committed: func() {
 		e.task = task
 		if len(s.Arguments) > smallValue {
 			e.task.Arguments = nil
@@ -69,11 +69,8 @@ func (q *Queue) submit(ctx context.Context, s Submission, retriedFrom string) (T
 		q.counts[Pending]++
 		q.admit(e)
 		q.announce(e)
-	})
+	}, failed: func(error) { q.submitting-- }})
 	if err != nil {
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		q.submitting--
 		return Task{}, err
 	}
 	return task, nil
