@@ -17,6 +17,7 @@ var orderTool = files{
 // gateTool reports 25% and waits for the file that its argument names, so a test decides when it ends.
 // It marks its start and its abortion with that name plus .started and .aborted.
 var gateTool = files{
+	"tct.yaml": "tools: [tools]\npolicy: {gate: {write: [.]}}\n",
 	"tools/gate/tool.json": `{"name": "wait",
 		"parameters": {"type": "object", "properties": {"file": {"type": "string", "default": "open"}}}}`,
 	"tools/gate/handler.js": `

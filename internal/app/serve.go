@@ -62,7 +62,7 @@ func (a *App) Listen(ctx context.Context, token string, log *slog.Logger) (_ *Da
 	d.server = server.New(server.Options{
 		Life:   d.requests,
 		Access: access, Sandbox: a.Sandbox, Tasks: queue, DB: a.db, Bus: a.bus, Log: log,
-		BodyBytes: int64(limits.Body), PreviewBytes: int(limits.Preview),
+		SuitePaths: a.Config.Suites, BodyBytes: int64(limits.Body), PreviewBytes: int(limits.Preview),
 		Refresh: func() {
 			d.rescan(nil)
 			a.Registry.ReloadTool("")

@@ -1,8 +1,11 @@
 package document
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"tct/internal/diag"
 )
@@ -50,4 +53,17 @@ func (l Limits) allows(number string) bool {
 		number = number[:i]
 	}
 	return len(number)-strings.Count(number, "-")-strings.Count(number, ".") <= l.Digits
+}
+
+// Deeper reports whether raw JSON is nested more than so many levels.
+func Deeper(raw jsontext.Value, levels int) bool {
+	if bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) <= levels {
+		return false
+	}
+	for dec := jsontext.NewDecoder(bytes.NewBuffer(raw), Lenient); dec.StackDepth() <= levels; {
+		if _, err := dec.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
 }

@@ -11,7 +11,7 @@ func benchmarkParse(b *testing.B, name, text string) {
 		b.SetBytes(int64(len(text)))
 		b.ReportAllocs()
 		for b.Loop() {
-			Parse(text)
+			readText(text, "vcp")
 		}
 	})
 }

@@ -76,7 +76,7 @@ func readDialect(text string, dialect Dialect) []Call {
 		calls = append(calls, b.entries()...)
 	}
 	toldUnclosed, lastHost := s.unclosed.End == 0, -1
-	for _, block := range dialectBlocksOf(Parse(text).Calls) {
+	for _, block := range dialectBlocksOf(readText(text, "vcp")) {
 		call := block[0]
 		if i, ok := s.blockOver(call.Span); ok {
 			if host := &calls[firstCall[i]]; i == lastHost && len(host.Diagnostics) < maxFindings {

@@ -40,7 +40,7 @@ func checkDialect(t interface{ Fatalf(string, ...any) }, text string, dialect Di
 			t.Fatalf("%q: span %v leaves the text", text, s)
 		}
 	}
-	if runs, read := dialectRuns(calls), dialectRuns(Parse(text).Calls); !runs.Equal(read) && len(differences) == 0 {
+	if runs, read := dialectRuns(calls), dialectRuns(readText(text, "vcp")); !runs.Equal(read) && len(differences) == 0 {
 		t.Fatalf("%q: %s would run %s instead of %s, and nothing says so", text, dialect, runs, read)
 	}
 	return calls
@@ -65,7 +65,7 @@ func TestRuntimesAgreeOnPlainCalls(t *testing.T) {
 		}
 		text += endMarker
 		for _, dialect := range []Dialect{AIO, Toolbox} {
-			if got, want := summary(readDialect(text, dialect)), summary(Parse(text).Calls); got != want || len(dialectDifferences(text, dialect)) > 0 {
+			if got, want := summary(readDialect(text, dialect)), summary(readText(text, "vcp")); got != want || len(dialectDifferences(text, dialect)) > 0 {
 				t.Fatalf("%q: %s reads %q, want %q and no difference", text, dialect, got, want)
 			}
 		}

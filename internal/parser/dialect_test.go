@@ -107,7 +107,7 @@ func TestDialectRefusesAQuadraticBatch(t *testing.T) {
 }
 
 func dialectDifferences(text string, dialect Dialect) []diag.Diagnostic {
-	calls, found := compareDialects(text, Parse(text).Calls)
+	calls, found := compareDialects(text, readText(text, "vcp"))
 	for _, call := range calls {
 		found = append(found, call.Diagnostics...)
 	}
@@ -148,7 +148,7 @@ func TestDialectWording(t *testing.T) {
 
 func TestComparisonHoldsThreeReadings(t *testing.T) {
 	text := dialectText("@S@C@E@S@C,x1:(0),x2:(8)@E")
-	calls, _ := compareDialects(text, append(Parse(text).Calls, Call{Format: "hermes", Reading: WellFormed, Span: span(len(text), len(text))}))
+	calls, _ := compareDialects(text, append(readText(text, "vcp"), Call{Format: "hermes", Reading: WellFormed, Span: span(len(text), len(text))}))
 	if calls[0].Comparison != nil || calls[2].Comparison != nil || calls[2].Diagnostics != nil {
 		t.Errorf("an agreed call or another format's was touched: %+v", calls)
 	}
@@ -191,7 +191,7 @@ func BenchmarkDialectGrowth(b *testing.B) {
 				for b.Loop() {
 					readDialect(text, AIO)
 					readDialect(text, Toolbox)
-					compareDialects(text, Parse(text).Calls)
+					compareDialects(text, readText(text, "vcp"))
 				}
 			})
 		}

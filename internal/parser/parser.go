@@ -152,11 +152,9 @@ func readAny(text string, o Options) Reply {
 // readTextCompared is readText, with what the VCP runtimes would do differently.
 func readTextCompared(text, format string) ([]Call, []diag.Diagnostic) {
 	calls := readText(text, format)
-	if slices.ContainsFunc(calls, func(c Call) bool { return c.Format == "vcp" }) {
+	// A runtime may run a block that the default reading does not even see.
+	if (format == "" || format == "vcp") && strings.Contains(text, startMarker) || slices.ContainsFunc(calls, func(c Call) bool { return c.Format == "vcp" }) {
 		return compareDialects(text, calls)
 	}
 	return calls, nil
 }
-
-// Parse reads the VCP calls in a reply.
-func Parse(text string) Reply { return Reply{Calls: readText(text, "vcp")} }

@@ -160,7 +160,7 @@ func numbered(format string, count int) string {
 
 func TestIDs(t *testing.T) {
 	var got []string
-	for _, call := range Parse(expand("@OK@S@E@S@N,request_id:(r)@E@S@N,command1:(a),command2:(b)@E@S@N,request_id:(q),command7:(a)@E")).Calls {
+	for _, call := range readText(expand("@OK@S@E@S@N,request_id:(r)@E@S@N,command1:(a),command2:(b)@E@S@N,request_id:(q),command7:(a)@E"), "vcp") {
 		got = append(got, call.ID)
 	}
 	if want := []string{"req_1", "req_2", "r", "req_4_1", "req_4_2", "q_7"}; !slices.Equal(got, want) {
@@ -171,7 +171,7 @@ func TestIDs(t *testing.T) {
 func TestSpansPointIntoTheUntouchedText(t *testing.T) {
 	block := expand("@S\r\ntool_name:( t ),\r\ncommand1:(m),\r\n键1:(a\r\nb)\r\n@E")
 	text := "好\r\n" + block + "\r\n"
-	call := Parse(text).Calls[0]
+	call := readText(text, "vcp")[0]
 	member := call.Raw.Member("键")
 	at := (&vcpTokens{text: text}).slice
 	got := []string{at(call.Span), at(call.ToolSpan), at(call.MethodSpan), at(member.KeySpan), at(member.Value.Span)}

@@ -30,7 +30,7 @@ var tangle = rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30), func(s 
 
 // checkedParse parses text and checks what must hold for any text.
 func checkedParse(t interface{ Fatalf(string, ...any) }, text string) []Call {
-	calls := Parse(text).Calls
+	calls := readText(text, "vcp")
 	var last diag.Span
 	for _, call := range calls {
 		if call.Span != last && call.Span.Start < last.End {

@@ -237,6 +237,13 @@ func (r *Registry) toolsLocked() []*Tool {
 			tools = append(tools, e.tool)
 			continue
 		}
+		if e.identity.Disabled {
+			continue
+		}
+		if tools[first].Disabled {
+			tools[first] = e.tool
+			continue
+		}
 		tools[first] = &Tool{Identity: tools[first].Identity, Title: e.identity.ID, Broken: true, Clash: true, Unavailable: diag.T(
 			"Two sources have the tool id %q: %s and %s. Rename one of them.", "有两个来源使用了工具 ID %q：%s 和 %s。请重命名其中一个。",
 			e.identity.ID, tools[first].where(), e.identity.where())}

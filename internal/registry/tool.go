@@ -21,6 +21,8 @@ type Identity struct {
 	Origin string
 	// Slow means that loading starts a process or a connection, so it is waited for only when needed.
 	Slow bool
+	// Disabled means that the user has switched the source off, so it gives way to another with its id.
+	Disabled bool
 }
 
 // NewIdentity derives the id from the source's own name.

@@ -18,8 +18,10 @@ import (
 )
 
 const (
-	keptLogLines   = 200
-	logLineBytes   = 4000
+	keptLogLines = 200
+	logLineBytes = 4000
+	// Laying data out costs its size times its depth.
+	deepestResult  = 1000
 	firstBackoff   = 200 * time.Millisecond
 	longestBackoff = 30 * time.Second
 )
@@ -129,6 +131,10 @@ func attempt(ctx context.Context, run func(context.Context, registry.Call) regis
 		output = cancelled()
 	case len(output.Data) > call.MaxOutput:
 		output = registry.TooLarge(call.MaxOutput)
+	case len(output.Data) == 0:
+		output.Data = nil
+	case document.Deeper(output.Data, deepestResult):
+		output = registry.Fail(registry.CodeTooLarge, diag.T("The result is nested more than %d levels deep.", "结果的嵌套超过了 %d 层。", deepestResult))
 	}
 	output.Messages = messages
 	return output

@@ -173,3 +173,14 @@ func TestRawMessagesAreMasked(t *testing.T) {
 		t.Errorf("result = %s", shown)
 	}
 }
+
+func TestOddDataStillMakesAResult(t *testing.T) {
+	deep := strings.Repeat("[", 9999) + strings.Repeat("]", 9999)
+	s := scriptedLab(t, &registry.Method{Method: "m"}, registry.Output{Data: []byte{}}, registry.Output{Data: []byte(deep)})
+	s.Limits.ResultBytes = len(deep)
+	for _, want := range []string{`"data":null,"error":null`, `"code":"too_large"`} {
+		if got := string(document.Marshal(mustRun(t.Context(), t, s, Request{Name: "flaky"}))); !strings.Contains(got, want) {
+			t.Errorf("result = %.300s, want %s", got, want)
+		}
+	}
+}

@@ -85,16 +85,21 @@ func (s *Server) resultCard(w http.ResponseWriter, r *http.Request) error {
 	return s.render(w, r, templates.ResultContent(view))
 }
 
-func (s *Server) runAgain(w http.ResponseWriter, r *http.Request) error {
-	view, err := s.storedCall(r, chi.URLParam(r, "id"))
-	if err != nil {
-		return err
+// repeatable returns a stored call with the arguments that it was given, if those are whole.
+func (s *Server) repeatable(r *http.Request, id string) (view templates.ResultView, arguments *document.Value, err error) {
+	if view, err = s.storedCall(r, id); err != nil {
+		return view, nil, err
 	}
 	if sandbox.HoldsMask(view.Entry.Input) {
-		return refuse(http.StatusConflict, "conflict", diag.T(
+		return view, nil, refuse(http.StatusConflict, "conflict", diag.T(
 			"A secret in these arguments was not stored. Edit the call and enter it again.", "参数中的密钥没有被保存。请编辑该调用并重新输入。"))
 	}
-	arguments, err := document.ParseJSON(string(view.Entry.Input))
+	arguments, err = document.ParseJSON(string(view.Entry.Input))
+	return view, arguments, err
+}
+
+func (s *Server) runAgain(w http.ResponseWriter, r *http.Request) error {
+	view, arguments, err := s.repeatable(r, chi.URLParam(r, "id"))
 	if err != nil {
 		return err
 	}

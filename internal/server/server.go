@@ -32,6 +32,8 @@ type Options struct {
 	// Refresh looks for sources again and reloads them all.
 	Refresh func()
 
+	// SuitePaths are the files and folders that a case may be saved in.
+	SuitePaths   []string
 	BodyBytes    int64
 	PreviewBytes int
 }
@@ -85,6 +87,9 @@ func (s *Server) pageRoutes(r chi.Router) {
 	r.Get("/data", s.handle(s.resultData))
 	r.Get("/parser", s.handle(s.parserPage))
 	r.Post("/parser/check", s.handle(s.checkReply))
+	r.Get("/save", s.handle(s.caseOfCall))
+	r.Post("/save/reply", s.handle(s.caseOfReply))
+	r.Post("/save", s.handle(s.saveCase))
 	r.Get("/tasks", s.handle(s.tasksPage))
 	r.Get("/tasks/{id}", s.handle(s.taskPanel))
 	r.Get("/sources", s.handle(s.sourcesPage))

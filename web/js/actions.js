@@ -1,6 +1,6 @@
 // What buttons do on any page, by their data attributes.
 
-import { find, need, on } from "./dom.js";
+import { fieldsOf, find, need, on } from "./dom.js";
 import { ask, copy, toast } from "./feedback.js";
 import { go } from "./navigation.js";
 import { morph, refresh, refreshLive } from "./regions.js";
@@ -71,6 +71,10 @@ export function startActions() {
     if (html !== null && region instanceof HTMLElement) morph(region, html);
   });
   on("click", "[data-sheet]", async (button) => showSheet(await request(button.dataset.sheet ?? "")));
+  on("submit", "[data-sheet-form]", async (form, event) => {
+    event.preventDefault();
+    if (form instanceof HTMLFormElement) showSheet(await request(form.action, { method: "POST", body: fieldsOf(form) }));
+  });
   on("click", "[data-open]", (button) => need(`#${button.dataset.open}`, HTMLDialogElement).showModal());
   on("click", "[data-dismiss]", (button) => button.closest("dialog")?.close());
   on("mousedown", "dialog", (dialog, { target, clientX: x, clientY: y }) => {

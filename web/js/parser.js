@@ -1,5 +1,6 @@
 // The Parser tab: the server judges the reply as it is typed, and its diagnostics are underlined.
 
+import { showSheet } from "./actions.js";
 import { all, coalesce, need, on, onShortcut } from "./dom.js";
 import { editorOf, mountEditors } from "./editors.js";
 import { copy } from "./feedback.js";
@@ -59,6 +60,7 @@ export async function startParser() {
   onShortcut("Enter", runNow);
   document.addEventListener("tct:registry", check);
   on("click", "[data-clear]", () => editorOf(area)?.setText(""));
+  on("click", "[data-save-reply]", async () => showSheet(await post("/save/reply", area.value)));
   on("click", "[data-copy-reply]", () => copy(area.value));
   on("click", "[data-from]", ({ dataset: { from, to } }) => editorOf(area)?.select(Number(from), Number(to ?? from)));
   on("click", "a[data-draft]", ({ dataset: { draft = "" } }, event) => {

@@ -1,12 +1,14 @@
 package vcpplugin
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"tct/internal/parser"
+	"tct/internal/diag"
 	"tct/internal/document"
+	"tct/internal/parser"
 	"tct/internal/registry"
 	"tct/internal/sandbox"
 )
@@ -40,6 +42,8 @@ func TestBlocksReachAPluginAsInVCPToolBox(t *testing.T) {
 		s := sandboxOf(t, writePlugin(t, `"capabilities":{"invocationCommands":[`+c.entries+`]}`, `ok(stdin)`))
 		fields := strings.FieldsFunc(c.fields, func(r rune) bool { return r == ',' })
 		v := s.Judge(t.Context(), strings.Replace(block(fields...), "Misnamed", "Lab1.0", 1), parser.Options{}).Calls[0]
+		// What the runtimes would do differently is the parser's concern.
+		v.Diagnostics = slices.DeleteFunc(v.Diagnostics, func(d diag.Diagnostic) bool { return strings.HasSuffix(d.Code, "-differs") })
 		if strings.TrimPrefix(v.Name, "Lab1-0.") != c.method || len(v.Diagnostics) != c.diagnostics || v.Status != sandbox.Ready && v.Status != c.stdin {
 			t.Errorf("%s: verdict = %s", c.fields, document.Marshal(v))
 		}

@@ -48,11 +48,12 @@ type Source struct {
 // New returns the source of the plugin at the absolute path dir.
 // Its id is the manifest's name, or the folder's if that cannot be read.
 func New(dir string, o Options) *Source {
-	var name string
+	name, blocked := "", false
 	if m, err := readManifest(dir); err == nil {
-		name = m.name()
+		name, blocked = m.name(), m.blocked
 	}
 	s := &Source{dir: dir, options: o, identity: registry.NewIdentity(cmp.Or(name, filepath.Base(dir)), Kind, dir)}
+	s.identity.Disabled = blocked
 	s.closed, s.shut = context.WithCancel(context.Background())
 	return s
 }
