@@ -50,7 +50,7 @@ type Limits struct {
 	HistoryCalls  int           `json:"historyCalls"`
 	HistorySize   Size          `json:"historySize"`
 
-	At *document.Value `json:",self"`
+	At *document.Value `json:"-" document:"self"`
 }
 
 // Size is a number of bytes, written like 16MiB.

@@ -18,7 +18,7 @@ type Rule struct {
 	// Isolate confines an MCP server as tool folders are.
 	Isolate bool `json:"isolate"`
 
-	At *document.Value `json:",self"`
+	At *document.Value `json:"-" document:"self"`
 }
 
 func (c *Config) policy() sandbox.Policy {

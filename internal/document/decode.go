@@ -13,7 +13,7 @@ import (
 
 // Decode fills the struct that into points to from a value of this file, by its json tags.
 // Unlike a JSON decoder it keeps places: a field of type *Value gets the value itself, null included,
-// a *Value field tagged `json:",self"` gets the whole object, and an unknown key or a wrong type
+// a *Value field tagged `document:"self"` gets the whole object, and an unknown key or a wrong type
 // is an error with its line. Any scalar fills a string as it was typed, and one item fills a list.
 func (f *File) Decode(v *Value, into any) error {
 	return f.decode(v, "", reflect.ValueOf(into).Elem())
@@ -163,8 +163,8 @@ func layoutOf(t reflect.Type) *layout {
 	}
 	l := &layout{fields: map[string][]int{}}
 	for _, field := range reflect.VisibleFields(t) {
-		switch key, option, _ := strings.Cut(field.Tag.Get("json"), ","); {
-		case option == "self":
+		switch key, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case field.Tag.Get("document") == "self":
 			l.self = field.Index
 		case key != "" && key != "-":
 			l.keys, l.fields[key] = append(l.keys, key), field.Index

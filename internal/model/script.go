@@ -19,7 +19,7 @@ type Turn struct {
 
 	// Verbatim leaves ${result} in Say as it is.
 	Verbatim bool            `json:"-"`
-	At       *document.Value `json:",self" jsonschema:"-"`
+	At       *document.Value `json:"-" document:"self"`
 }
 
 // A Call is one scripted call.
@@ -28,7 +28,7 @@ type Call struct {
 	Arguments *document.Value `json:"arguments" jsonschema_description:"An object, or the raw text of one, which may be broken."`
 	ID        string          `json:"id"`
 
-	At *document.Value `json:",self" jsonschema:"-"`
+	At *document.Value `json:"-" document:"self"`
 }
 
 // CheckTurns refuses a script with a turn that is empty or says two things, and gives each call an id.

@@ -119,7 +119,8 @@ func (s *Server) copyDraft(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	arguments := s.Sandbox.Secrets.MaskValue(d.arguments)
-	format, text := d.form.Get("as"), ""
+	var text string
+	format := d.form.Get("as")
 	if format == "curl" {
 		text = curl(s.Access.base(r), d.method.Name, arguments)
 	} else if text, err = provider.WriteCall(s.Sandbox.Registry.Catalog(), d.method, arguments, format); err != nil {

@@ -4,6 +4,7 @@ package suite
 import (
 	"time"
 
+	"tct/internal/diag"
 	"tct/internal/document"
 	"tct/internal/match"
 	"tct/internal/model"
@@ -27,7 +28,7 @@ type Setting struct {
 	Mocks   map[string][]*Mock `json:"mocks" jsonschema_description:"By method. A list is used in turn, and its last one repeats."`
 	Timeout time.Duration      `json:"timeout" jsonschema_description:"The time limit of each call."`
 
-	At *document.Value `json:",self" jsonschema:"-"`
+	At *document.Value `json:"-" document:"self"`
 }
 
 // A Case is one test: a model with what is expected of it, or a chain of steps.
@@ -43,7 +44,7 @@ type Case struct {
 	Skip        bool            `json:"skip"`
 	Setting
 
-	line   int
+	start  diag.Position
 	script []model.Turn
 	source ModelSource
 }
@@ -63,7 +64,7 @@ type Mock struct {
 	Delay     time.Duration   `json:"delay"`
 	When      *document.Value `json:"when" jsonschema_description:"Answer only calls whose arguments match."`
 
-	At   *document.Value `json:",self" jsonschema:"-"`
+	At   *document.Value `json:"-" document:"self"`
 	when match.Pattern
 }
 
@@ -74,7 +75,7 @@ type Step struct {
 	Params *document.Value `json:"params"`
 	Expect *Outcome        `json:"expect"`
 
-	At *document.Value `json:",self" jsonschema:"-"`
+	At *document.Value `json:"-" document:"self"`
 }
 
 // Expect is what must hold of a whole case.
@@ -86,7 +87,7 @@ type Expect struct {
 	Never  []string        `json:"never" jsonschema_description:"Tools and methods that must not be called, even in vain."`
 	Answer *document.Value `json:"answer" jsonschema_description:"The model's final words."`
 
-	At            *document.Value `json:",self" jsonschema:"-"`
+	At            *document.Value `json:"-" document:"self"`
 	count, answer match.Pattern
 }
 
@@ -110,6 +111,6 @@ type Outcome struct {
 	Result    *document.Value `json:"result" jsonschema_description:"The result's data."`
 	Within    time.Duration   `json:"within" jsonschema_description:"The longest that the call may take, without starting a process."`
 
-	At     *document.Value `json:",self" jsonschema:"-"`
+	At     *document.Value `json:"-" document:"self"`
 	checks []check
 }
