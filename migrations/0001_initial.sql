@@ -64,3 +64,35 @@ CREATE TABLE idempotency_keys (
     result      BLOB           -- null until the call has ended
 );
 CREATE INDEX idempotency_keys_by_age ON idempotency_keys (created_at);
+
+CREATE TABLE suite_runs (
+    id      INTEGER PRIMARY KEY,
+    suite   TEXT NOT NULL,    -- the file's absolute path
+    status  TEXT NOT NULL,
+    bytes   INTEGER NOT NULL, -- what it and its cases hold
+    summary BLOB NOT NULL
+);
+CREATE INDEX suite_runs_by_suite ON suite_runs (suite, id);
+
+-- Stored in the order that a page lists them.
+CREATE TABLE suite_cases (
+    run           INTEGER NOT NULL,
+    rank          INTEGER NOT NULL, -- failed, then changed, then the rest
+    number        INTEGER NOT NULL,
+    status        TEXT NOT NULL,
+    change        TEXT NOT NULL,
+    calls_changed INTEGER NOT NULL,
+    search        BLOB NOT NULL,
+    summary       BLOB NOT NULL,
+    PRIMARY KEY (run, rank, number)
+) WITHOUT ROWID;
+
+-- Apart from suite_cases, so that filtering a run does not touch its traces.
+CREATE TABLE suite_results (
+    run        INTEGER NOT NULL,
+    number     INTEGER NOT NULL,
+    behaviour  TEXT NOT NULL, -- the calls and their arguments, for the next run to compare; empty with no trace
+    calls_diff TEXT NOT NULL,
+    result     BLOB NOT NULL,
+    PRIMARY KEY (run, number)
+);

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"tct/internal/history"
+	"tct/internal/runs"
 	"tct/internal/server"
 	"tct/internal/source"
 	"tct/internal/store"
@@ -58,10 +59,14 @@ func (a *App) Listen(ctx context.Context, token string, log *slog.Logger) (_ *Da
 	if err != nil {
 		return nil, err
 	}
+	suites, err := runs.Open(ctx, runs.Options{DB: a.db, Bus: a.bus, Log: log, Paths: a.Config.Suites, Suite: a.Config.SuiteOptions("page")})
+	if err != nil {
+		return nil, err
+	}
 	d.requests, d.cancelRequests = context.WithCancel(context.WithoutCancel(ctx))
 	d.server = server.New(server.Options{
 		Life:   d.requests,
-		Access: access, Sandbox: a.Sandbox, Tasks: queue, DB: a.db, Bus: a.bus, Log: log,
+		Access: access, Sandbox: a.Sandbox, Tasks: queue, Suites: suites, DB: a.db, Bus: a.bus, Log: log,
 		SuitePaths: a.Config.Suites, BodyBytes: int64(limits.Body), PreviewBytes: int(limits.Preview),
 		Refresh: func() {
 			d.rescan(nil)
@@ -93,6 +98,7 @@ func (d *Dashboard) Serve(ctx context.Context) error {
 			warn(err)
 		}
 	})()
+	defer background(d.server.Suites.Run)()
 	defer d.cancelRequests()
 	httpServer := &http.Server{
 		Handler: d.server, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,

@@ -17,6 +17,7 @@ import (
 	"tct/internal/diag"
 	"tct/internal/document"
 	"tct/internal/history"
+	"tct/internal/runs"
 	"tct/internal/sandbox"
 	"tct/internal/tasks"
 	"tct/web/templates"
@@ -46,7 +47,7 @@ func refusalFor(err error) *refusal {
 	}
 	status, code := http.StatusInternalServerError, "internal"
 	switch {
-	case errors.Is(err, tasks.ErrNotFound), errors.Is(err, history.ErrNotFound):
+	case errors.Is(err, tasks.ErrNotFound), errors.Is(err, history.ErrNotFound), errors.Is(err, runs.ErrNotFound):
 		status, code = http.StatusNotFound, "not_found"
 	case errors.Is(err, tasks.ErrState), errors.Is(err, sandbox.ErrKeyUsed):
 		status, code = http.StatusConflict, "conflict"

@@ -13,6 +13,7 @@ import (
 
 	"tct/internal/diag"
 	"tct/internal/events"
+	"tct/internal/runs"
 	"tct/internal/sandbox"
 	"tct/internal/store"
 	"tct/internal/tasks"
@@ -24,6 +25,7 @@ type Options struct {
 	Access  *Access
 	Sandbox *sandbox.Sandbox
 	Tasks   *tasks.Queue
+	Suites  *runs.Runner
 	DB      *store.DB
 	Bus     *events.Bus
 	Log     *slog.Logger
@@ -92,6 +94,10 @@ func (s *Server) pageRoutes(r chi.Router) {
 	r.Post("/save", s.handle(s.saveCase))
 	r.Get("/tasks", s.handle(s.tasksPage))
 	r.Get("/tasks/{id}", s.handle(s.taskPanel))
+	r.Get("/suites", s.handle(s.suitesPage))
+	r.Post("/suites/run", s.handle(s.runSuites))
+	r.Post("/suites/cancel", s.handle(s.cancelSuites))
+	r.Get("/suites/trace", s.handle(s.downloadTrace))
 	r.Get("/sources", s.handle(s.sourcesPage))
 	r.Post("/sources/reconnect", s.handle(s.reconnect))
 }

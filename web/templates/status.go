@@ -16,6 +16,8 @@ var states = map[string]state{
 	"running":           {diag.T("running", "运行中"), "busy"},
 	"completed":         {diag.T("completed", "已完成"), "ok"},
 	"failed":            {diag.T("failed", "失败"), "bad"},
+	"passed":            {diag.T("passed", "通过"), "ok"},
+	"skipped":           {diag.T("skipped", "已跳过"), "idle"},
 	"cancelled":         {diag.T("cancelled", "已取消"), "idle"},
 	"interrupted":       {diag.T("interrupted", "已中断"), "warn"},
 	"ready":             {diag.T("ready", "就绪"), "ok"},
