@@ -65,15 +65,15 @@ func start(b *testing.B, config app.Config) *dashboard {
 	return &dashboard{a, "http://" + listening.Addr().String(), client}
 }
 
-// do sends "METHOD /path", and checks that the answer is 200 and holds want.
-func (d *dashboard) do(b *testing.B, route, body, want string) {
+// do sends "METHOD /path", checks that the answer is 200 and holds want, and returns it.
+func (d *dashboard) do(b *testing.B, route, body, want string) string {
 	method, path, _ := strings.Cut(route, " ")
 	request, _ := http.NewRequest(method, d.url+path, strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+token)
 	response, err := d.client.Do(request)
 	if err != nil {
 		b.Error(err)
-		return
+		return ""
 	}
 	defer response.Body.Close()
 	var answer strings.Builder
@@ -81,6 +81,7 @@ func (d *dashboard) do(b *testing.B, route, body, want string) {
 	if response.StatusCode >= 300 || !strings.Contains(answer.String(), want) {
 		b.Errorf("%s: %s, without %q: %.300s", route, response.Status, want, answer.String())
 	}
+	return answer.String()
 }
 
 // timeRoute times one request at a time.

@@ -35,8 +35,13 @@ type shelf struct {
 	known map[string]*File
 }
 
-// Paths returns the files and folders that suites are looked for in.
-func (r *Runner) Paths() []string { return r.shelf.paths }
+// Paths returns the absolute paths of the files and folders that suites are looked for in.
+func (r *Runner) Paths() (paths []string) {
+	for _, path := range r.shelf.paths {
+		paths = append(paths, absolute(path))
+	}
+	return paths
+}
 
 // Files returns the suites, broken ones too. fault tells of paths that are missing or could not be searched.
 func (r *Runner) Files() (files []*File, fault error) {
