@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -32,7 +34,7 @@ func (c *testCommand) Run(t *terminal) error {
 	}
 	report := c.runAll(t, config)
 	if t.JSON {
-		err = t.printJSON(report)
+		err = report.WriteJSON(t.stdout)
 	} else {
 		err = printTestReport(t, report)
 	}
@@ -56,7 +58,10 @@ func (c *testCommand) Run(t *terminal) error {
 }
 
 func (c *testCommand) runAll(t *terminal, config app.Config) *suite.Report {
+	// Most of the heap stays live to the end, so the default of letting it double would waste memory.
+	defer debug.SetGCPercent(debug.SetGCPercent(60))
 	suites, faults := suite.LoadAll(config.Suites)
+	runtime.GC() // YAML's own tree has just died, and the heap would otherwise grow on top of it
 	total, ended, failed, drawn := 0, 0, 0, time.Now()
 	for _, s := range suites {
 		total += len(s.Chosen(c.Filter))
@@ -68,6 +73,8 @@ func (c *testCommand) runAll(t *terminal, config app.Config) *suite.Report {
 	options.OnCase = func(_ int, result *suite.CaseResult) {
 		if ended++; !result.Passed && !result.Skipped {
 			failed++
+		} else if !t.JSON && !c.Record {
+			result.Trace = nil // nothing will show it
 		}
 		if time.Since(drawn) > 100*time.Millisecond {
 			drawn = time.Now()

@@ -23,8 +23,9 @@ func (p *Pairing) Add(want int) bool {
 }
 
 func (p *Pairing) place(want int) bool {
-	for got, holder := range p.WantOf {
-		if holder < 0 && p.fits(want, got) {
+	// The got in the want's own place is tried first, so that a loose want does not take the one meant for a want that fails.
+	for i := range p.WantOf {
+		if got := (want + i) % len(p.WantOf); p.WantOf[got] < 0 && p.fits(want, got) {
 			p.WantOf[got] = want
 			return true
 		}

@@ -89,7 +89,7 @@ func FromFile(file *document.File) (*Suite, error) {
 	}
 	locator, snapshots := diag.NewLocator(file.Text), map[string]bool{}
 	for i, c := range s.Cases {
-		c.line, c.Name = locator.Position(c.At.Span.Start).Line, cmp.Or(c.Name, fmt.Sprint("case ", i+1))
+		c.start, c.Name = locator.Position(c.At.Span.Start), cmp.Or(c.Name, fmt.Sprint("case ", i+1))
 		if c.Snapshot && snapshots[c.Name] {
 			return nil, file.Error(c.At, diag.T("two cases with snapshots are named %q", "有两个使用快照的用例都叫 %q", c.Name))
 		}

@@ -17,6 +17,7 @@ type stage struct {
 	binding
 	// forPeople lets whatever has no mocks run, as a chain's steps do.
 	forPeople bool
+	stepAside func()
 
 	mu sync.Mutex
 	// used counts the answers given by the sequence that starts with a mock.
@@ -77,6 +78,9 @@ func (s *stage) Call(ctx context.Context, call registry.Call) registry.Output {
 	mock := s.next(call)
 	if tell, ok := ctx.Value(picked{}).(func()); ok {
 		tell()
+	}
+	if mock.Hang || mock.Delay > 0 || mock.Retryable { // a policy may pause before a retry
+		s.stepAside()
 	}
 	if mock.Hang {
 		<-ctx.Done()

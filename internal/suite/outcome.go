@@ -48,10 +48,23 @@ func (o *Outcome) prepare(file *document.File) error {
 			if err != nil {
 				return err
 			}
+			if member.Value.Get("$any") != nil || member.Value.Get("$absent") != nil {
+				side = nullAsAbsent(side)
+			}
 			o.checks = append(o.checks, check{member.Key, pattern, side})
 		}
 	}
 	return nil
+}
+
+// nullAsAbsent lets $any and $absent tell whether a call has a code, an error or data, each of which is null for none.
+func nullAsAbsent(side func(*Call) *document.Value) func(*Call) *document.Value {
+	return func(call *Call) *document.Value {
+		if value := side(call); value.Type() != document.Null {
+			return value
+		}
+		return nil
+	}
 }
 
 // holds reports whether the entry checks this side of a call, and it is as expected.
@@ -112,5 +125,8 @@ func (p *play) report(subject diag.Text, found []mismatch) {
 			message = diag.T("%s\n  %s", "%s\n  %s", message, m.Note)
 		}
 		p.fail(cmp.Or(m.Want, m.at), message)
+	}
+	if more := len(found) - most; more > 0 {
+		p.fail(found[most].at, diag.T("%s: %d more paths differ", "%s：另有 %d 处不同", subject, more))
 	}
 }

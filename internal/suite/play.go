@@ -24,6 +24,9 @@ type play struct {
 	binding binding
 	script  []model.Turn
 
+	// stepAside is called before the case waits for something, to let another case start.
+	stepAside func()
+
 	stage    *stage
 	box      *sandbox.Sandbox
 	trace    *Trace
@@ -33,7 +36,7 @@ type play struct {
 }
 
 func (p *play) result(ctx context.Context) *CaseResult {
-	result := &CaseResult{Name: p.c.Name, File: p.run.Path(), Line: p.c.line}
+	result := &CaseResult{Name: p.c.Name, File: p.run.Path(), Line: p.c.start.Line}
 	if p.c.Skip {
 		result.Skipped, result.Note = true, diag.Plain("skip: true")
 		return result
@@ -48,7 +51,7 @@ func (p *play) result(ctx context.Context) *CaseResult {
 
 // perform runs the case once, checks it, and masks its trace.
 func (p *play) perform(ctx context.Context) {
-	p.stage, p.failures, p.fresh = &stage{binding: p.binding, forPeople: len(p.c.Steps) > 0}, nil, nil
+	p.stage, p.failures, p.fresh = &stage{binding: p.binding, forPeople: len(p.c.Steps) > 0, stepAside: p.stepAside}, nil, nil
 	p.box = p.run.box.OnStage(p.stage)
 	p.trace = &Trace{ID: strings.ToLower(rand.Text()[:16]), Case: p.c.Name, Trigger: p.run.Trigger, User: p.c.User, StartedAt: time.Now()}
 	if len(p.c.Steps) > 0 {
@@ -62,7 +65,21 @@ func (p *play) perform(ctx context.Context) {
 }
 
 func (p *play) fail(at *document.Value, message diag.Text) {
-	p.failures = append(p.failures, Failure{p.box.Secrets.MaskText(message), p.run.Path(), p.run.file.Position(cmp.Or(at, p.c.At))})
+	p.failures = append(p.failures, Failure{p.box.Secrets.MaskText(message), p.run.Path(), p.position(cmp.Or(at, p.c.At))})
+}
+
+// position counts from the case's own line where it can, since counting from the top for each failure would be quadratic.
+func (p *play) position(at *document.Value) diag.Position {
+	text, start := p.run.file.Text, p.c.At.Span.Start
+	if at.Span.Start < start { // an alias of something above
+		return p.run.file.Position(at)
+	}
+	position := diag.NewLocator(text[start:at.Span.Start]).Position(at.Span.Start - start)
+	if position.Line == 1 {
+		position.Column += p.c.start.Column - 1
+	}
+	position.Line += p.c.start.Line - 1
+	return position
 }
 
 func (p *play) followScript(ctx context.Context) {
@@ -144,6 +161,7 @@ func (p *play) claim(ctx context.Context, name string) {
 	asked := time.Now()
 	if p.fresh == nil {
 		p.fresh = map[string]bool{}
+		p.stepAside()
 		p.run.awaitTurn(ctx, p.index)
 	}
 	if ctx.Err() != nil {

@@ -14,6 +14,7 @@ import (
 
 	"tct/internal/diag"
 	"tct/internal/document"
+	"tct/internal/match"
 	"tct/internal/model"
 	"tct/internal/registry"
 	"tct/internal/sandbox"
@@ -93,13 +94,21 @@ func (t *Trace) script() (turns []model.Turn) {
 // mocks returns the results that each method gave, in order.
 // A call that never reached a tool is left to be turned away again.
 func (t *Trace) mocks() map[string][]*Mock {
-	mocks := map[string][]*Mock{}
+	mocks, partlyTurnedAway := map[string][]*Mock{}, map[string]bool{}
+	for _, call := range t.Calls() {
+		if turnedAway(call) {
+			partlyTurnedAway[call.Result.Name] = true
+		}
+	}
 	for _, call := range t.Calls() {
 		result := call.Result
 		if turnedAway(call) || len(result.Problems) > 0 || result.Code == registry.CodeNotCallable || result.Code == sandbox.CodeMalformed {
 			continue
 		}
 		mock := &Mock{Fail: result.Error.EN, Code: string(result.Code), Retryable: result.Retryable}
+		if partlyTurnedAway[result.Name] { // or else the refused call would take another's answer
+			mock.When, mock.when = result.Arguments, match.Exact(result.Arguments)
+		}
 		if result.HasData() {
 			mock.Return = call.Data()
 		}

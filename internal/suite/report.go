@@ -2,13 +2,17 @@ package suite
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/xml"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"tct/internal/diag"
+	"tct/internal/document"
 )
 
 // A Report is the outcome of running some suites.
@@ -37,6 +41,23 @@ func (r *Report) Add(result *CaseResult) {
 // Summary returns the counts on one line.
 func (r *Report) Summary() string {
 	return fmt.Sprintf("%d passed, %d failed, %d skipped", r.Passed, r.Failed, r.Skipped)
+}
+
+// WriteJSON writes the report with each case on a line of its own, so that a long one is never held whole.
+func (r *Report) WriteJSON(w io.Writer) error {
+	counts := *r
+	counts.Cases = nil
+	out := bufio.NewWriterSize(w, 64<<10)
+	head := bytes.TrimSuffix(document.Marshal(counts, jsontext.WithIndent("  ")), []byte("]\n}"))
+	_, _ = out.Write(head) // Flush reports a failed write
+	separator := "\n    "
+	for _, result := range r.Cases {
+		_, _ = out.WriteString(separator)
+		_, _ = out.Write(document.Marshal(result, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true)))
+		separator = ",\n    "
+	}
+	_, _ = out.WriteString("\n  ]\n}\n")
+	return out.Flush()
 }
 
 // Details returns each failure of a case with its place, and then the calls that did happen.

@@ -6,15 +6,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"tct/internal/diag"
 	"tct/internal/sandbox"
 )
-
-// Mostly these wait on mocks' delays, so they need not match the number of cores.
-const sideBySide = 16
 
 // Options say how to run suites.
 type Options struct {
@@ -66,6 +62,8 @@ type run struct {
 	snapshots *snapshots
 	// ended holds a channel for each case, which closes when the case has ended.
 	ended []chan struct{}
+	// settled counts the first cases that are known to have ended.
+	settled atomic.Int64
 	// used holds the ids of the real tools that have state from an earlier case. Only the case whose turn it is touches it.
 	used map[string]bool
 }
@@ -88,29 +86,7 @@ func (s *Suite) Run(ctx context.Context, o Options) (results []*CaseResult, err 
 	if err != nil {
 		return nil, box.Secrets.MaskText(diag.From(err))
 	}
-	results = make([]*CaseResult, len(plays))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	var reporting sync.Mutex
-	for range min(sideBySide, len(plays)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(plays) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				result := plays[i].result(ctx)
-				plays[i] = nil
-				close(r.ended[i])
-				if ctx.Err() != nil {
-					return
-				}
-				reporting.Lock()
-				if results[i] = result; o.OnCase != nil {
-					o.OnCase(i, result)
-				}
-				reporting.Unlock()
-			}
-		})
-	}
-	workers.Wait()
-	results = slices.DeleteFunc(results, func(result *CaseResult) bool { return result == nil })
+	results = r.playAll(ctx, plays)
 	return results, errors.Join(r.snapshots.save(), r.record(results))
 }
 
@@ -156,16 +132,4 @@ func (r *run) prepare(ctx context.Context, cases []*Case) (plays []*play, err er
 		plays, r.ended = append(plays, p), append(r.ended, make(chan struct{}))
 	}
 	return plays, nil
-}
-
-// awaitTurn returns once every earlier case has ended.
-// A later case that needs a real tool waits for this one in the same way.
-func (r *run) awaitTurn(ctx context.Context, index int) {
-	for _, ended := range r.ended[:index] {
-		select {
-		case <-ended:
-		case <-ctx.Done():
-			return
-		}
-	}
 }

@@ -3,6 +3,7 @@ package suite
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -32,7 +33,10 @@ func (r *run) loadSnapshots() (*snapshots, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	s.stored = file.Root.Index()
+	if file.Root != nil && file.Root.Kind != document.Object {
+		return nil, file.Error(file.Root, diag.T("these are not snapshots; delete the file and use --update", "这不是快照文件；请删除它并使用 --update"))
+	}
+	maps.Copy(s.stored, file.Root.Index())
 	// Saving drops the snapshots of cases that are gone.
 	s.changed = r.Update && len(s.current()) < len(s.stored)
 	return s, nil

@@ -101,7 +101,8 @@ func (t *Trace) mask(secrets *sandbox.Secrets) {
 			turn.Diagnostics[i].Message, turn.Diagnostics[i].Fix = secrets.MaskText(d.Message), secrets.MaskText(d.Fix)
 		}
 		for _, call := range turn.Calls {
-			call.Name, call.Raw, call.Result, call.data = secrets.Mask(call.Name), secrets.MaskValue(call.Raw), secrets.MaskResult(call.Result), nil
+			call.ID, call.Name = secrets.Mask(call.ID), secrets.Mask(call.Name)
+			call.Raw, call.Result, call.data = secrets.MaskValue(call.Raw), secrets.MaskResult(call.Result), nil
 		}
 	}
 }
