@@ -84,7 +84,7 @@ func FromFile(file *document.File) (*Suite, error) {
 		return nil, fmt.Errorf("%w (%w)", file.Error(file.Root, diag.T(`there are no "cases" here`, `这里没有 "cases"`)), ErrNotASuite)
 	}
 	s := &Suite{file: file}
-	if err := cmp.Or(file.Decode(file.Root, s), s.Setting.prepare(file)); err != nil {
+	if err := cmp.Or(file.Decode(file.Root, s), s.prepare(file)); err != nil {
 		return nil, err
 	}
 	locator, snapshots := diag.NewLocator(file.Text), map[string]bool{}

@@ -2,6 +2,7 @@ package suite_test
 
 import (
 	"flag"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -73,9 +74,7 @@ func formatSchema() *jsonschema.Schema {
 	}}
 	root := reflector.Reflect(suite.Suite{})
 	for _, part := range []any{model.Turn{}, suite.ModelSource{}} {
-		for name, definition := range reflector.Reflect(part).Definitions {
-			root.Definitions[name] = definition
-		}
+		maps.Copy(root.Definitions, reflector.Reflect(part).Definitions)
 	}
 	for _, definition := range root.Definitions {
 		for property := definition.Properties.Oldest(); property != nil; property = property.Next() {
