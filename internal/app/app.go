@@ -9,6 +9,7 @@ import (
 
 	"tct/internal/document"
 	"tct/internal/events"
+	"tct/internal/gateway"
 	"tct/internal/registry"
 	"tct/internal/sandbox"
 	"tct/internal/source"
@@ -25,6 +26,7 @@ type App struct {
 	Sandbox  *sandbox.Sandbox
 
 	bus      *events.Bus
+	gateway  *gateway.Gateway
 	builtins []registry.Provider
 
 	mu        sync.Mutex
@@ -38,10 +40,14 @@ func New(config Config) (*App, error) {
 	a := &App{Config: config, bus: events.NewBus()}
 	secrets := &sandbox.Secrets{}
 	a.Registry = registry.New(registry.Hooks{
-		Secret:  secrets.Add,
-		Mask:    secrets.Mask,
-		Changed: func() { a.bus.Publish(events.Event{Type: "registry"}) },
+		Secret: secrets.Add,
+		Mask:   secrets.Mask,
+		Changed: func() {
+			a.bus.Publish(events.Event{Type: "registry"})
+			a.gateway.Changed()
+		},
 	})
+	a.Registry.ExtendGlossary(config.Glossary)
 	limits := config.Limits
 	a.Sandbox = &sandbox.Sandbox{
 		Registry: a.Registry, Secrets: secrets, Tasks: a.tasks, Policy: config.policy(),
@@ -50,6 +56,7 @@ func New(config Config) (*App, error) {
 			ResultBytes: int(limits.Result), CallTimeout: limits.CallTimeout, TaskTimeout: limits.TaskTimeout,
 		},
 	}
+	a.gateway = gateway.New(gateway.Options{Sandbox: a.Sandbox, ExposeAll: config.Expose == "all", BodyBytes: int64(limits.Body)})
 	for _, tool := range builtin.Sources(builtin.Options{Roots: config.Root, Tasks: a.tasks}) {
 		a.builtins = append(a.builtins, registry.Provider{Key: "builtin " + tool.Identity().ID, Open: func() registry.Source { return tool }})
 	}
@@ -109,6 +116,7 @@ func background(work func(context.Context)) (stop func()) {
 
 // Close stops running tasks, ends every source and closes the database.
 func (a *App) Close() error {
+	a.gateway.Close()
 	a.mu.Lock()
 	stopQueue, db := a.stopQueue, a.db
 	a.mu.Unlock()

@@ -13,6 +13,7 @@ import (
 
 	"tct/internal/diag"
 	"tct/internal/document"
+	"tct/internal/registry/rank"
 )
 
 // Config is tct.yaml, with flags and variables laid over it.
@@ -24,8 +25,11 @@ type Config struct {
 	Data      string          `json:"data"`
 	Listen    string          `json:"listen"`
 	PublicURL string          `json:"public-url"`
+	Expose    Expose          `json:"expose"`
 	Limits    Limits          `json:"limits"`
 	Policy    map[string]Rule `json:"policy"`
+	// Glossary gives search English words, separated by spaces, for a Chinese word.
+	Glossary map[string]string `json:"glossary"`
 
 	// Serves means that the data folder is about to be made, if it is not there.
 	Serves bool
@@ -99,6 +103,7 @@ func LoadConfig(path string, overrides Config) (Config, error) {
 	config.Serves = overrides.Serves
 	config.Data = cmp.Or(overrides.Data, config.Data, ".tct")
 	config.Listen = cmp.Or(overrides.Listen, config.Listen, "127.0.0.1:7410")
+	config.Expose = cmp.Or(overrides.Expose, config.Expose)
 	config.PublicURL = cmp.Or(overrides.PublicURL, config.PublicURL)
 	for _, root := range config.Root {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
@@ -119,6 +124,11 @@ func (c *Config) read(path string) error {
 	for field, value := range reflect.ValueOf(c.Limits).Fields() {
 		if key := field.Tag.Get("json"); value.CanInt() && value.Int() <= 0 {
 			return file.Error(c.Limits.At.Get(key), diag.T("%q must be more than 0", "%q 必须大于 0", key))
+		}
+	}
+	for _, entry := range file.Root.Get("glossary").Fields() {
+		if !rank.IsGlossaryWord(entry.Key) {
+			return file.Error(entry.Value, diag.T("the glossary word %q must be Chinese characters alone", "词表中的词 %q 只能包含汉字", entry.Key))
 		}
 	}
 	dir := filepath.Dir(path)

@@ -65,11 +65,11 @@ func (a *App) Listen(ctx context.Context, token string, log *slog.Logger) (_ *Da
 	}
 	d.requests, d.cancelRequests = context.WithCancel(context.WithoutCancel(ctx))
 	d.server = server.New(server.Options{
-		Life:   d.requests,
+		Life: d.requests, Gateway: a.gateway,
 		Access: access, Sandbox: a.Sandbox, Tasks: queue, Suites: suites, DB: a.db, Bus: a.bus, Log: log,
 		SuitePaths: a.Config.Suites, BodyBytes: int64(limits.Body), PreviewBytes: int(limits.Preview),
 		Refresh: func() {
-			d.rescan(nil)
+			a.rescan(nil, log)
 			a.Registry.ReloadTool("")
 		},
 	})
@@ -82,23 +82,30 @@ func (d *Dashboard) URL() string { return d.server.Access.SignInURL() }
 // Addr returns the address that is listened on.
 func (d *Dashboard) Addr() net.Addr { return d.listener.Addr() }
 
-func (d *Dashboard) rescan(changed []string) {
-	if err := d.app.scan(); err != nil {
-		d.log.Warn("scanning for tools", "error", err)
+func (a *App) rescan(changed []string, log *slog.Logger) {
+	if err := a.scan(); err != nil {
+		log.Warn("scanning for tools", "error", err)
 	}
-	d.app.Registry.Reload(changed...)
-	d.app.Registry.Start()
+	a.Registry.Reload(changed...)
+	a.Registry.Start()
+}
+
+// watch makes the registry follow the configured files, until the returned function is called.
+func (a *App) watch(log *slog.Logger) (stop func()) {
+	return background(func(ctx context.Context) {
+		rescan := func(changed []string) { a.rescan(changed, log) }
+		warn := func(err error) { log.Warn("watching tools", "error", err) }
+		if err := source.Watch(ctx, a.Config.Tools, a.Config.mcpFiles(), rescan, warn); err != nil && ctx.Err() == nil {
+			warn(err)
+		}
+	})
 }
 
 // Serve answers requests until ctx ends, then lets calls and tasks finish for a bounded time.
 func (d *Dashboard) Serve(ctx context.Context) error {
-	defer background(func(ctx context.Context) {
-		warn := func(err error) { d.log.Warn("watching tools", "error", err) }
-		if err := source.Watch(ctx, d.app.Config.Tools, d.app.Config.mcpFiles(), d.rescan, warn); err != nil && ctx.Err() == nil {
-			warn(err)
-		}
-	})()
+	defer d.app.watch(d.log)()
 	defer background(d.server.Suites.Run)()
+	defer background(d.app.Registry.KeepIndexed)()
 	defer d.cancelRequests()
 	httpServer := &http.Server{
 		Handler: d.server, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
@@ -116,9 +123,11 @@ func (d *Dashboard) Serve(ctx context.Context) error {
 	defer stopDraining()
 	var drained sync.WaitGroup
 	drained.Go(func() { d.server.Tasks.Drain(draining) })
+	d.app.gateway.EndStreams()
 	_ = httpServer.Shutdown(draining) // what outlasts the drain is cancelled below
 	drained.Wait()
 	d.cancelRequests()
+	d.app.gateway.Close()
 	d.server.Wait(time.Second)
 	if err := errors.Join(httpServer.Close(), <-failed); !errors.Is(err, http.ErrServerClosed) {
 		return err

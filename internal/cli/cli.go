@@ -42,12 +42,14 @@ type commandLine struct {
 
 	Serve    serveCommand    `cmd:"" default:"withargs" help:"Run the dashboard (the default)."`
 	List     listCommand     `cmd:"" help:"List the tools and their methods."`
+	Search   searchCommand   `cmd:"" help:"Find methods by words in English or Chinese, or by part of a name."`
 	Describe describeCommand `cmd:"" help:"Show a method's parameters, or all the methods of a tool."`
 	Call     callCommand     `cmd:"" help:"Call a method."`
 	Parse    parseCommand    `cmd:"" help:"Say what would become of each call in a model's reply."`
 	Test     testCommand     `cmd:"" help:"Run regression suites."`
 	Lint     lintCommand     `cmd:"" help:"Find names and schemas that a provider would refuse."`
 	Export   exportCommand   `cmd:"" help:"Print tool definitions for a provider, or a VCP prompt."`
+	Gateway  mcpCommand      `cmd:"" name:"mcp" help:"Serve the tools to an MCP client on standard input and output."`
 }
 
 // A terminal is what a command runs with.

@@ -60,7 +60,8 @@ func (g *Gateway) call(ctx context.Context, request *mcp.CallToolRequest, name s
 		return answer(receipt(result.TaskID).With("next", g.howToPoll(catalog, result.TaskID)))
 	case result.Success:
 		return succeeded(method, result)
-	case failure != nil && failure.Code == string(result.Code):
+	case failure != nil && (result.Code == registry.CodeUnknownTool || result.Code == registry.CodeUnknownMethod):
+		failure.Code = string(result.Code)
 		return g.unresolved(catalog, name, failure).result()
 	default:
 		return failed(method, result)

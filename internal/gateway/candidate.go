@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"tct/internal/diag"
@@ -71,7 +72,7 @@ func signature(fields []schema.Field) string {
 			optional = append(optional, field.Name+"?: "+kind)
 		}
 	}
-	parts, size := append(required, optional...), 0
+	parts, size := slices.Concat(required, optional), 0
 	for i, part := range parts {
 		if size += len(part) + len(", "); size > signatureBytes {
 			parts = append(parts[:i], fmt.Sprintf("…%d more", len(parts)-i))

@@ -16,7 +16,11 @@ import (
 	"tct/internal/schema"
 )
 
-const nearMatches = 3
+const (
+	nearMatches = 3
+	// shortlist is how many search results are compared by spelling, in place of a whole large catalog.
+	shortlist = 100
+)
 
 var searchInput = sync.OnceValue(func() *schema.Schema { return schema.New(inputOf(searchTool)) })
 
@@ -53,9 +57,7 @@ func (g *Gateway) search(ctx context.Context, input *document.Value) *mcp.CallTo
 		results[i] = found{Query: query.Get("query").Str(), Loading: loading}
 		limit, _ := strconv.ParseFloat(cmp.Or(query.Get("limit"), input.Get("limit")).Plain(), 64) // valid, or not given
 		for _, match := range catalog.Search(results[i].Query, cmp.Or(int(limit), defaultLimit), g.shows) {
-			if match.Found != nil {
-				results[i].Candidates = append(results[i].Candidates, g.brief(catalog, match.Found))
-			}
+			results[i].Candidates = append(results[i].Candidates, g.brief(catalog, match.Found))
 		}
 	}
 	if len(batch) == 0 {
@@ -121,26 +123,33 @@ func (g *Gateway) unresolved(catalog *registry.Catalog, name string, failure *re
 }
 
 // near returns the methods that are spelled most like name, and then those that its words find.
-func (g *Gateway) near(catalog *registry.Catalog, name string) (near []*registry.Method) {
+func (g *Gateway) near(catalog *registry.Catalog, name string) []*registry.Method {
+	var ranked, near []*registry.Method
+	for _, match := range catalog.Search(name, shortlist, g.shows) {
+		ranked = append(ranked, match.Found)
+	}
+	pool := ranked
+	if len(ranked) < shortlist { // the words may be too garbled to find it
+		pool = slices.DeleteFunc(catalog.Methods(), func(m *registry.Method) bool { return !g.shows(m) })
+	}
+	spellings := make([]string, 0, 2*len(pool))
+	for _, m := range pool {
+		spellings = append(spellings, m.Name, m.Method)
+	}
 	add := func(m *registry.Method) {
-		if m != nil && len(near) < nearMatches && !slices.Contains(near, m) {
+		if len(near) < nearMatches && !slices.Contains(near, m) {
 			near = append(near, m)
 		}
 	}
-	shown := slices.DeleteFunc(catalog.Methods(), func(m *registry.Method) bool { return !g.shows(m) })
-	spellings := make([]string, 0, 2*len(shown))
-	for _, m := range shown {
-		spellings = append(spellings, m.Name, m.Method)
-	}
 	for _, spelling := range diag.Near(name, spellings) {
-		for _, m := range shown {
+		for _, m := range pool {
 			if m.Name == spelling || m.Method == spelling {
 				add(m)
 			}
 		}
 	}
-	for _, match := range catalog.Search(name, nearMatches, g.shows) {
-		add(match.Found)
+	for _, m := range ranked {
+		add(m)
 	}
 	return near
 }

@@ -29,6 +29,8 @@ type Options struct {
 	DB      *store.DB
 	Bus     *events.Bus
 	Log     *slog.Logger
+	// Gateway serves MCP.
+	Gateway http.Handler
 	// Life ends when the server stops for good. Work that outlives its request runs under it.
 	Life context.Context
 	// Refresh looks for sources again and reloads them all.
@@ -60,6 +62,9 @@ func New(options Options) *Server {
 		r.Use(s.guard)
 		s.pageRoutes(r)
 		s.apiRoutes(r)
+		r.Method(http.MethodPost, "/mcp", s.Gateway)
+		r.Method(http.MethodGet, "/mcp", s.Gateway)
+		r.Method(http.MethodDelete, "/mcp", s.Gateway)
 		r.NotFound(s.handle(func(_ http.ResponseWriter, r *http.Request) error {
 			return refuse(http.StatusNotFound, "not_found", diag.T("There is nothing at %s.", "%s 不存在。", r.URL.Path))
 		}))
@@ -104,6 +109,7 @@ func (s *Server) pageRoutes(r chi.Router) {
 
 func (s *Server) apiRoutes(r chi.Router) {
 	r.Get("/api/tools", s.handle(s.listTools))
+	r.Post("/api/search", s.handle(s.search))
 	r.Get("/api/export", s.handle(s.export))
 	r.Post("/api/call", s.handle(s.call))
 	r.Post("/api/parse", s.handle(s.parse))
