@@ -15,17 +15,16 @@ var orderTool = files{
 }
 
 // gateTool reports 25% and waits for the file that its argument names, so a test decides when it ends.
-// It marks its start and its abortion with that name plus .started and .aborted.
+// It marks its start and its abortion with that name plus .started and .aborted, in its own folder.
 var gateTool = files{
-	"tct.yaml": "tools: [tools]\npolicy: {gate: {write: [.]}}\n",
 	"tools/gate/tool.json": `{"name": "wait",
 		"parameters": {"type": "object", "properties": {"file": {"type": "string", "default": "open"}}}}`,
 	"tools/gate/handler.js": `
 		const fs = require("node:fs"), { setTimeout: sleep } = require("node:timers/promises");
 		module.exports = async ({ file = "open" }, { progress, signal }) => {
 			const path = __dirname + "/../../" + file;
-			signal.addEventListener("abort", () => fs.writeFileSync(path + ".aborted", ""));
-			fs.writeFileSync(path + ".started", "");
+			signal.addEventListener("abort", () => fs.writeFileSync(file + ".aborted", ""));
+			fs.writeFileSync(file + ".started", "");
 			progress(25, "at the gate");
 			while (!fs.existsSync(path)) await sleep(10, null, { signal });
 			return "through the gate";

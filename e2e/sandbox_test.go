@@ -107,9 +107,9 @@ func TestSandboxCancelsACallAndFollowsATask(t *testing.T) {
 	s := serve(t, gateTool)
 	p := s.visit("/sandbox?method=gate.wait")
 	p.run("call")
-	s.awaitFile("open.started")
+	s.awaitFile("tools/gate/open.started")
 	p.click("#cancel")
-	s.awaitFile("open.aborted")
+	s.awaitFile("tools/gate/open.aborted")
 	p.see(newest, "cancel")
 
 	p.run("task")

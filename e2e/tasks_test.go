@@ -20,7 +20,7 @@ func TestTasksMoveLive(t *testing.T) {
 	p.see(taskRows, "gate.wait", "25%", "at the gate")
 	p.seeExactly(counters, "1", "1", "0", "0")
 	p.click(taskRows+" button", "Cancel")
-	s.awaitFile("open.aborted")
+	s.awaitFile("tools/gate/open.aborted")
 	p.see(taskRows + ` [data-status="cancelled"]`)
 
 	p.click(taskRows + " a")
@@ -33,7 +33,7 @@ func TestTasksMoveLive(t *testing.T) {
 	p.seeExactly(counters, "2", "0", "1", "0")
 
 	s.submit("gate.wait", `{"file": "never"}`)
-	s.awaitFile("never.started")
+	s.awaitFile("tools/gate/never.started")
 	p.seeExactly(counters, "3", "1", "1", "0")
 	p.click("#clear-all")
 	p.see("#confirm", "3 tasks", "stops 1 running")
@@ -43,7 +43,7 @@ func TestTasksMoveLive(t *testing.T) {
 	p.seeExactly(counters, "2", "1", "0", "0")
 	p.click("#clear-all")
 	p.click("#confirm-yes")
-	s.awaitFile("never.aborted")
+	s.awaitFile("tools/gate/never.aborted")
 	p.see(".empty", "No tasks yet")
 }
 
