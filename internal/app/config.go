@@ -13,21 +13,23 @@ import (
 
 	"tct/internal/diag"
 	"tct/internal/document"
+	"tct/internal/model"
 	"tct/internal/registry/rank"
 )
 
 // Config is tct.yaml, with flags and variables laid over it.
 type Config struct {
-	Tools     []string        `json:"tools"`
-	MCP       []string        `json:"mcp"`
-	Root      []string        `json:"root"`
-	Suites    []string        `json:"suites"`
-	Data      string          `json:"data"`
-	Listen    string          `json:"listen"`
-	PublicURL string          `json:"public-url"`
-	Expose    Expose          `json:"expose"`
-	Limits    Limits          `json:"limits"`
-	Policy    map[string]Rule `json:"policy"`
+	Tools     []string               `json:"tools"`
+	MCP       []string               `json:"mcp"`
+	Root      []string               `json:"root"`
+	Suites    []string               `json:"suites"`
+	Data      string                 `json:"data"`
+	Listen    string                 `json:"listen"`
+	PublicURL string                 `json:"public-url"`
+	Expose    Expose                 `json:"expose"`
+	Limits    Limits                 `json:"limits"`
+	Policy    map[string]Rule        `json:"policy"`
+	Models    map[string]*model.Live `json:"models"`
 	// Glossary gives search English words, separated by spaces, for a Chinese word.
 	Glossary map[string]string `json:"glossary"`
 
@@ -129,6 +131,14 @@ func (c *Config) read(path string) error {
 	for _, entry := range file.Root.Get("glossary").Fields() {
 		if !rank.IsGlossaryWord(entry.Key) {
 			return file.Error(entry.Value, diag.T("the glossary word %q must be Chinese characters alone", "词表中的词 %q 只能包含汉字", entry.Key))
+		}
+	}
+	for _, member := range file.Root.Get("models").Fields() {
+		if c.Models[member.Key] == nil {
+			return file.ErrorAt(member.KeySpan.Start, diag.T("the model %q is empty", "模型 %q 是空的", member.Key))
+		}
+		if err := c.Models[member.Key].Check(file); err != nil {
+			return err
 		}
 	}
 	dir := filepath.Dir(path)

@@ -24,6 +24,7 @@ type testCommand struct {
 	Filter *regexp.Regexp `name:"run" placeholder:"REGEX" help:"Run only the cases whose names match."`
 	JUnit  string         `name:"junit" placeholder:"FILE" help:"Also write the report as JUnit XML."`
 	Update bool           `help:"Store snapshots."`
+	Live   bool           `help:"Also run the cases that ask a real model."`
 	Record bool           `help:"Save each case's trace beside its suite, for replay."`
 }
 
@@ -69,7 +70,7 @@ func (c *testCommand) runAll(t *terminal, config app.Config) *suite.Report {
 	bar := newProgressBar(t.stderr)
 	defer bar.clear()
 	options := config.SuiteOptions("cli")
-	options.Filter, options.Update, options.Record = c.Filter, c.Update, c.Record
+	options.Filter, options.Update, options.Record, options.Live = c.Filter, c.Update, c.Record, c.Live
 	options.OnCase = func(_ int, result *suite.CaseResult) {
 		if ended++; !result.Passed && !result.Skipped {
 			failed++
@@ -111,10 +112,13 @@ func printTestReport(t *terminal, report *suite.Report) error {
 	w := bufio.NewWriter(t.stdout)
 	for _, c := range report.Cases {
 		note := c.Note.EN
-		if c.Recorded != "" {
-			note = strings.TrimPrefix(note+"; recorded in "+c.Recorded, "; ")
+		if c.Runs != nil {
+			note += "; " + c.Runs.String()
 		}
-		if note != "" {
+		if c.Recorded != "" {
+			note += "; recorded in " + c.Recorded
+		}
+		if note = strings.TrimPrefix(note, "; "); note != "" {
 			note = " (" + note + ")"
 		}
 		switch {

@@ -77,8 +77,9 @@ type Report struct {
 	Calls       []Verdict         `json:"calls"`
 	Diagnostics []diag.Diagnostic `json:"diagnostics"`
 	// Format is the one that was recognised, and Answer the model's own words.
-	Format string `json:"format,omitempty"`
-	Answer string `json:"-"`
+	Format string       `json:"format,omitempty"`
+	Answer string       `json:"-"`
+	Usage  parser.Usage `json:"-"`
 }
 
 // OK reports whether every call is ready and nothing else is wrong.
@@ -91,7 +92,7 @@ func (r *Report) OK() bool {
 // Judge parses a model's reply and says what would become of each call. It runs nothing.
 func (s *Sandbox) Judge(ctx context.Context, text string, options parser.Options) *Report {
 	reply := parser.Read(text, options)
-	report := &Report{Calls: make([]Verdict, len(reply.Calls)), Diagnostics: reply.Diagnostics, Format: reply.Format, Answer: reply.Answer}
+	report := &Report{Calls: make([]Verdict, len(reply.Calls)), Diagnostics: reply.Diagnostics, Format: reply.Format, Answer: reply.Answer, Usage: reply.Usage}
 	judge := judge{Sandbox: s, text: text, resolved: map[[3]string]resolution{}}
 	locator := diag.NewLocator(text)
 	for i, call := range reply.Calls {

@@ -16,6 +16,7 @@ type Suite struct {
 	Description string   `json:"description"`
 	Tools       []string `json:"tools" jsonschema_description:"Further tool folders and files of definitions, relative to this file."`
 	MCP         []string `json:"mcp" jsonschema_description:"Further MCP config files or URLs."`
+	System      string   `json:"system" jsonschema_description:"The system prompt of every live model."`
 	Setting
 	Cases []*Case `json:"cases" jsonschema:"required"`
 
@@ -24,9 +25,11 @@ type Suite struct {
 
 // Setting is what a suite sets for every case, and a case for itself.
 type Setting struct {
-	Real    []string           `json:"real" jsonschema_description:"The tools and methods that a model may really run. Any other unmocked call is denied."`
-	Mocks   map[string][]*Mock `json:"mocks" jsonschema_description:"By method. A list is used in turn, and its last one repeats."`
-	Timeout time.Duration      `json:"timeout" jsonschema_description:"The time limit of each call."`
+	Real         []string           `json:"real" jsonschema_description:"The tools and methods that a model may really run. Any other unmocked call is denied."`
+	Mocks        map[string][]*Mock `json:"mocks" jsonschema_description:"By method. A list is used in turn, and its last one repeats."`
+	Timeout      time.Duration      `json:"timeout" jsonschema_description:"The time limit of each call."`
+	Agent        []string           `json:"agent" jsonschema_description:"The command of your own loop, run in the suite's folder in place of tct's."`
+	AgentTimeout time.Duration      `json:"agentTimeout" jsonschema_description:"The time limit of the agent; 60s by default."`
 
 	At *document.Value `json:"-" document:"self"`
 }
@@ -36,22 +39,27 @@ type Case struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	User        string          `json:"user" jsonschema_description:"What the user asks."`
-	Model       *document.Value `json:"model" jsonschema_description:"A script, one item a turn, or {replay: FILE}."`
+	Model       *document.Value `json:"model" jsonschema_description:"A script, one item a turn, {replay: FILE} or {live: NAME}."`
 	Steps       []*Step         `json:"steps" jsonschema_description:"A chain of calls, with no model."`
 	Parallel    bool            `json:"parallel" jsonschema_description:"Run the calls of one turn side by side."`
 	Expect      *Expect         `json:"expect"`
 	Snapshot    bool            `json:"snapshot" jsonschema_description:"Compare the calls and their arguments with the stored ones."`
 	Skip        bool            `json:"skip"`
+	Sampling
 	Setting
 
 	start  diag.Position
 	script []model.Turn
 	source ModelSource
+	// needed of the runs must pass.
+	runs, needed int
 }
 
 // A ModelSource is a model that is not scripted in place.
 type ModelSource struct {
 	Replay string `json:"replay" jsonschema_description:"A trace, whose replies are played back with its results as mocks."`
+	Live   string `json:"live" jsonschema_description:"A real model, from models in tct.yaml. It runs only with --live."`
+	Sampling
 }
 
 // A Mock is one answer in place of a tool's.

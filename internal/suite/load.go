@@ -147,10 +147,14 @@ func (m *Mock) prepare(file *document.File) (err error) {
 }
 
 func (c *Case) prepare(file *document.File) error {
-	if err := cmp.Or(c.Setting.prepare(file), c.prepareModel(file), c.prepareSteps(file), c.Expect.prepare(file)); err != nil {
+	if err := cmp.Or(c.Setting.prepare(file), c.prepareModel(file), c.prepareSampling(file), c.prepareSteps(file), c.Expect.prepare(file)); err != nil {
 		return err
 	}
-	switch hasModel := len(c.script) > 0 || c.source != (ModelSource{}); {
+	switch hasModel := len(c.script) > 0 || c.source.Replay+c.source.Live != ""; {
+	case c.source.Replay != "" && c.source.Live != "":
+		return file.Error(c.Model, diag.T(`a model is either "live" or "replay"`, `模型只能是 "live" 或 "replay" 之一`))
+	case len(c.Agent) > 0 && !hasModel:
+		return file.Error(c.At, diag.T(`the agent of %q needs a "model" to talk to`, `用例 %q 的智能体需要一个 "model"`, c.Name))
 	case hasModel == (len(c.Steps) > 0):
 		return file.Error(c.At, diag.T(`the case %q needs either "model" or "steps"`, `用例 %q 需要 "model" 或 "steps" 二者之一`, c.Name))
 	case hasModel && !c.Snapshot && !c.Expect.checksSomething():

@@ -92,7 +92,17 @@ type mismatch struct {
 }
 
 func (o *Outcome) diff(call *Call) (found []mismatch) {
+	for _, key := range call.unseen {
+		if want := o.At.Get(key); want != nil {
+			found = append(found, mismatch{match.Difference{Path: key, Want: want, Note: diag.T(
+				"The agent's requests cannot show %s, so it cannot be checked.", "智能体的请求无法体现 %s，因此无法检查。", key)}, want})
+		}
+	}
 	for _, c := range o.checks {
+		// What an agent sent back is text, which may hold JSON; either may match.
+		if slices.Contains(call.unseen, c.key) || c.key == "result" && call.sentBack != nil && c.pattern.Matches(call.sentBack) {
+			continue
+		}
 		for _, difference := range c.pattern.Diff(c.of(call)) {
 			if difference.Path = c.key + difference.Path; c.key == "status" || c.key == "result" {
 				difference.Note = difference.Note.Then(call.Result.Error)

@@ -23,6 +23,8 @@ type play struct {
 	index   int
 	binding binding
 	script  []model.Turn
+	// live is nil unless a real model is asked.
+	live *model.Live
 
 	// stepAside is called before the case waits for something, to let another case start.
 	stepAside func()
@@ -31,6 +33,8 @@ type play struct {
 	box      *sandbox.Sandbox
 	trace    *Trace
 	failures []Failure
+	// snapped means that a run of this case has matched or stored its snapshot.
+	snapped bool
 	// fresh holds the real tools that this case has to itself.
 	fresh map[string]bool
 }
@@ -41,11 +45,11 @@ func (p *play) result(ctx context.Context) *CaseResult {
 		result.Skipped, result.Note = true, diag.Plain("skip: true")
 		return result
 	}
-	p.perform(ctx)
-	if p.c.Snapshot {
-		result.Note = p.run.snapshots.check(p)
+	if p.c.source.Live != "" && p.live == nil {
+		result.Skipped, result.Note = true, diag.T("it asks a real model; run it with --live", "该用例使用真实模型；请加上 --live 运行")
+		return result
 	}
-	result.Trace, result.DurationMs, result.Failures, result.Passed = p.trace, p.trace.DurationMs, p.failures, len(p.failures) == 0
+	p.sample(ctx, result)
 	return result
 }
 
@@ -54,9 +58,14 @@ func (p *play) perform(ctx context.Context) {
 	p.stage, p.failures, p.fresh = &stage{binding: p.binding, forPeople: len(p.c.Steps) > 0, stepAside: p.stepAside}, nil, nil
 	p.box = p.run.box.OnStage(p.stage)
 	p.trace = &Trace{ID: strings.ToLower(rand.Text()[:16]), Case: p.c.Name, Trigger: p.run.Trigger, User: p.c.User, StartedAt: time.Now()}
-	if len(p.c.Steps) > 0 {
+	switch {
+	case len(p.c.Steps) > 0:
 		p.chain(ctx)
-	} else {
+	case p.agent() != nil:
+		p.runAgent(ctx)
+	case p.live != nil:
+		p.converse(ctx)
+	default:
 		p.followScript(ctx)
 	}
 	p.trace.DurationMs, p.trace.StartedAt = p.trace.sinceStart(), p.trace.StartedAt.UTC().Truncate(time.Millisecond)
@@ -99,13 +108,12 @@ func (p *play) lastResult() string {
 	return calls[len(calls)-1].Text()
 }
 
-// takeTurn parses one reply of the model and runs its calls. A turn without calls is an answer.
-func (p *play) takeTurn(ctx context.Context, reply, words string) *Turn {
-	turn := &Turn{Reply: reply, Say: words}
-	var verdicts []sandbox.Verdict
+// readTurn adds one reply of the model to the trace, with its calls, which have no results yet. A turn without calls is an answer.
+func (p *play) readTurn(ctx context.Context, reply, words string) (turn *Turn, verdicts []sandbox.Verdict) {
+	turn = &Turn{Reply: reply, Say: words}
 	if reply != "" {
-		report := p.box.Judge(ctx, reply, parser.Options{})
-		turn.Diagnostics = report.Diagnostics
+		report := p.run.box.Judge(ctx, reply, parser.Options{})
+		turn.Diagnostics, turn.Tokens = report.Diagnostics, Tokens(report.Usage)
 		for _, verdict := range report.Calls {
 			turn.Diagnostics = append(turn.Diagnostics, verdict.Diagnostics...)
 		}
@@ -119,8 +127,16 @@ func (p *play) takeTurn(ctx context.Context, reply, words string) *Turn {
 		p.trace.Answer = &words
 	}
 	for _, verdict := range verdicts {
-		p.claim(ctx, verdict.Name)
 		turn.Calls = append(turn.Calls, &Call{ID: verdict.ID, Name: strings.Trim(verdict.Tool+"."+verdict.Method, "."), Raw: verdict.Raw})
+	}
+	return turn, verdicts
+}
+
+// takeTurn reads one reply of the model and runs its calls.
+func (p *play) takeTurn(ctx context.Context, reply, words string) *Turn {
+	turn, verdicts := p.readTurn(ctx, reply, words)
+	for _, verdict := range verdicts {
+		p.claim(ctx, verdict.Name)
 	}
 	var running sync.WaitGroup
 	for i, verdict := range verdicts {
@@ -158,18 +174,27 @@ func (p *play) claim(ctx context.Context, name string) {
 	if name == "" || p.fresh[id] || !p.stage.mayReach(name) {
 		return
 	}
-	asked := time.Now()
-	if p.fresh == nil {
-		p.fresh = map[string]bool{}
-		p.stepAside()
-		p.run.awaitTurn(ctx, p.index)
-	}
-	if ctx.Err() != nil {
+	if p.awaitTurn(ctx); ctx.Err() != nil {
 		return
 	}
+	defer p.discount(time.Now())
 	if p.run.used[id] {
 		p.box.Registry.Renew(ctx, id)
 	}
 	p.fresh[id], p.run.used[id] = true, true
-	p.trace.StartedAt = p.trace.StartedAt.Add(time.Since(asked))
+}
+
+// awaitTurn returns once this case is the only one that may touch anything real.
+func (p *play) awaitTurn(ctx context.Context) {
+	if p.fresh == nil {
+		defer p.discount(time.Now())
+		p.fresh = map[string]bool{}
+		p.stepAside()
+		p.run.awaitTurn(ctx, p.index)
+	}
+}
+
+// discount takes the time since a moment out of the case's own.
+func (p *play) discount(since time.Time) {
+	p.trace.StartedAt = p.trace.StartedAt.Add(time.Since(since))
 }

@@ -16,6 +16,7 @@ import (
 	"tct/internal/document"
 	"tct/internal/match"
 	"tct/internal/model"
+	"tct/internal/parser"
 	"tct/internal/registry"
 	"tct/internal/sandbox"
 )
@@ -77,11 +78,19 @@ func (t *Trace) whole() bool {
 }
 
 // script returns the turns that say again what the model said. A chain's steps become calls.
-func (t *Trace) script() (turns []model.Turn) {
+// An agent is sent a provider's reply as its calls and words, since it may ask in another shape.
+func (t *Trace) script(forAgent bool) (turns []model.Turn) {
 	for _, turn := range t.Turns {
 		scripted := model.Turn{Say: &turn.Say, Verbatim: true}
 		if turn.Reply != "" {
 			scripted.Reply = &turn.Reply
+		}
+		if forAgent && turn.Reply != "" {
+			read := parser.Read(turn.Reply, parser.Options{})
+			if scripted.Say, scripted.Reply = &read.Answer, nil; len(read.Calls) == 0 || read.Calls[0].Format != read.Format || read.Answer == turn.Reply {
+				turns = append(turns, scripted) // any calls are in the words
+				continue
+			}
 		}
 		for _, call := range turn.Calls {
 			scripted.Calls = append(scripted.Calls, model.Call{ID: call.ID, Name: call.Name, Arguments: call.Raw})

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"tct/internal/diag"
+	"tct/internal/model"
 	"tct/internal/sandbox"
 )
 
@@ -20,7 +21,11 @@ type Options struct {
 	Filter *regexp.Regexp
 	// Update stores snapshots, and Record saves each case's trace beside its suite.
 	Update, Record bool
-	Trigger        string
+	// Live lets the cases run that ask one of Models.
+	Live   bool
+	Models map[string]*model.Live
+	// Trigger names the door, for the traces.
+	Trigger string
 	// OnCase, if set, is told of each case as it ends, by one goroutine at a time. index counts the chosen cases.
 	OnCase func(index int, result *CaseResult)
 }
@@ -36,6 +41,8 @@ type CaseResult struct {
 	Note       diag.Text `json:"note,omitzero"`
 	DurationMs float64   `json:"durationMs"`
 	Failures   []Failure `json:"failures"`
+	// Runs is set for a case that is repeated or uses a real model.
+	Runs *Runs `json:"runs,omitzero"`
 	// Recorded is the file that the trace was saved in.
 	Recorded string `json:"recorded,omitempty"`
 	// Trace is nil for a case that was skipped.
@@ -115,6 +122,11 @@ func (r *run) prepare(ctx context.Context, cases []*Case) (plays []*play, err er
 	if r.snapshots, err = r.loadSnapshots(); err != nil {
 		return nil, err
 	}
+	for _, live := range r.Models {
+		for _, secret := range live.Secrets() {
+			r.box.Secrets.Add(secret)
+		}
+	}
 	traces := traceFiles{}
 	for i, c := range cases {
 		p := &play{run: r, c: c, index: i, script: c.script}
@@ -124,7 +136,12 @@ func (r *run) prepare(ctx context.Context, cases []*Case) (plays []*play, err er
 			if err != nil {
 				return nil, r.file.Error(c.Model.Get("replay"), diag.From(err))
 			}
-			p.script, wider = recorded.script(), shared.overlay(recorded.mocks())
+			p.script, wider = recorded.script(p.agent() != nil), shared.overlay(recorded.mocks())
+		}
+		if c.source.Live != "" && r.Live && !c.Skip {
+			if p.live, err = r.liveModel(c); err != nil {
+				return nil, err
+			}
 		}
 		if p.binding, err = b.bindCase(wider, c); err != nil {
 			return nil, err

@@ -96,10 +96,11 @@ func (s *snapshots) check(p *play) (note diag.Text) {
 	defer s.mu.Unlock()
 	switch stored, at := s.stored[p.c.Name], p.c.At.Get("snapshot"); {
 	case stored.Equal(now):
+		p.snapped = true
 	case p.run.Update && len(p.failures) > 0:
 		return diag.T("its snapshot was not stored, since it fails", "该用例未通过，因此没有保存快照")
-	case p.run.Update:
-		s.stored[p.c.Name], s.changed = now, true
+	case p.run.Update && !p.snapped: // the further runs of a repeated case are held to the first
+		s.stored[p.c.Name], s.changed, p.snapped = now, true, true
 		return diag.T("snapshot stored in %s", "快照已保存到 %s", s.path)
 	case stored == nil:
 		p.fail(at, diag.T("%s has no snapshot of this case; store one with --update", "%s 中没有该用例的快照；请用 --update 保存", s.path))

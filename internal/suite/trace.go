@@ -30,6 +30,9 @@ type Turn struct {
 	// Diagnostics are all that the parser noticed, of calls that did not run too.
 	Diagnostics []diag.Diagnostic `json:"diagnostics,omitempty"`
 	Calls       []*Call           `json:"calls"`
+	// LatencyMs is the wait for the reply, where it came over HTTP.
+	LatencyMs float64 `json:"latencyMs,omitzero"`
+	Tokens    Tokens  `json:"tokens,omitzero"`
 }
 
 // A Call is one call of a turn. Its result went back under ID.
@@ -45,6 +48,9 @@ type Call struct {
 	turn int
 	// data is Result.Data, once it has been read.
 	data *document.Value
+	// sentBack is the text that an agent gave the model as the result, and unseen what its requests cannot show.
+	sentBack *document.Value
+	unseen   []string
 }
 
 // Calls returns every call, in order.
