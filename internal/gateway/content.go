@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -61,17 +60,11 @@ func splitMedia(result *sandbox.Result) (jsontext.Value, []mcp.Content) {
 			content = append(content, &mcp.ResourceLink{URI: media.URI, Name: cmp.Or(media.Name, media.URI), MIMEType: media.MIMEType})
 			continue
 		}
-		holder := document.NewString(media.Base64)
-		if media.Base64 == "" {
-			holder = data.At(document.SplitPointer(media.Pointer)...)
-		}
-		encoded := holder.Str()
-		encoded = encoded[strings.LastIndexByte(encoded, ',')+1:] // after the head of a data URL
-		decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
-		if err != nil || len(decoded) == 0 {
+		decoded := media.Decode(data)
+		if decoded == nil {
 			continue
 		}
-		holder.Text = "(attached as " + media.Type + " content)" // nobody shares this copy
+		media.Holder(data).Text = "(attached as " + media.Type + " content)" // nobody shares this copy
 		if media.Type == "audio" {
 			content = append(content, &mcp.AudioContent{Data: decoded, MIMEType: media.MIMEType})
 		} else {

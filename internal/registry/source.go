@@ -69,20 +69,6 @@ type Output struct {
 	Messages []Message
 }
 
-// Media is an image, a sound or a link in a result.
-type Media struct {
-	// Type is image, audio or link.
-	Type     string `json:"type"`
-	MIMEType string `json:"mimeType,omitempty"`
-	// Pointer is the JSON pointer of the string in the result's data that holds the content: base64, or a data URL.
-	// Base64 holds the content where the data does not.
-	Pointer string `json:"pointer,omitempty"`
-	Base64  string `json:"base64,omitempty"`
-	// URI and Name are a link's.
-	URI  string `json:"uri,omitempty"`
-	Name string `json:"name,omitempty"`
-}
-
 // A Message is one raw message to or from a tool.
 type Message struct {
 	Sent bool   `json:"sent"`

@@ -1,11 +1,9 @@
 package server
 
 import (
-	"encoding/base64"
 	"net/http"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"tct/internal/diag"
 	"tct/internal/document"
@@ -21,16 +19,9 @@ func serveMedia(w http.ResponseWriter, result *sandbox.Result, index string) err
 		return refuse(http.StatusNotFound, "not_found", diag.T("The result has no such image or sound.", "结果中没有这个图片或音频。"))
 	}
 	media := result.Media[i]
-	encoded := media.Base64
-	if encoded == "" {
-		data, _ := document.ParseJSON(string(result.Data)) // data that cannot be read holds nothing
-		encoded = data.At(document.SplitPointer(media.Pointer)...).Str()
-	}
-	if head, rest, isURL := strings.Cut(encoded, ";base64,"); isURL {
-		media.MIMEType, encoded = strings.TrimPrefix(head, "data:"), rest
-	}
-	content, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
-	if err != nil {
+	data, _ := document.ParseJSON(string(result.Data)) // data that cannot be read holds nothing
+	content := media.Decode(data)
+	if content == nil {
 		return refuse(http.StatusUnprocessableEntity, "bad_media", diag.T("The tool's %s is not valid base64.", "工具返回的 %s 不是有效的 base64。", media.Type))
 	}
 	if !playable.MatchString(media.MIMEType) {

@@ -135,7 +135,7 @@ func History(v HistoryView) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(v.Page.Entries) == 0 {
-				templ_7745c5c3_Err = empty("history", t(ctx, "No calls here", "这里没有调用"), t(ctx, "Calls from the sandbox and the API appear here as they happen.", "来自沙盒和 API 的调用会实时显示在这里。")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = empty("history", t(ctx, "No calls here", "这里没有调用"), t(ctx, "Calls from the sandbox, the API and /mcp appear here as they happen.", "来自沙盒、API 和 /mcp 的调用会实时显示在这里。")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
