@@ -47,6 +47,7 @@ type commandLine struct {
 	Call     callCommand     `cmd:"" help:"Call a method."`
 	Parse    parseCommand    `cmd:"" help:"Say what would become of each call in a model's reply."`
 	Test     testCommand     `cmd:"" help:"Run regression suites."`
+	Model    modelCommand    `cmd:"" help:"Serve a scripted model in the OpenAI and Anthropic APIs, to test your own agent."`
 	Lint     lintCommand     `cmd:"" help:"Find names and schemas that a provider would refuse."`
 	Export   exportCommand   `cmd:"" help:"Print tool definitions for a provider, or a VCP prompt."`
 	Gateway  mcpCommand      `cmd:"" name:"mcp" help:"Serve the tools to an MCP client on standard input and output."`

@@ -1,4 +1,4 @@
-// Package model owns scripted models.
+// Package model owns scripted and live models, and the endpoint that serves them in the providers' APIs.
 package model
 
 import (
@@ -16,10 +16,15 @@ type Turn struct {
 	// Say is never searched for calls.
 	Say   *string `json:"say" jsonschema_description:"The model's words. ${result} quotes the last result."`
 	Reply *string `json:"reply" jsonschema_description:"Raw text in any format that the parser reads."`
+	// Fault and Times are as written. [CheckTurns] reads them.
+	Fault *document.Value `json:"fault" jsonschema_description:"What goes wrong before an agent gets this turn: a status such as 429, cut, brokenArguments, or an object with status, retryAfter, delay, cut, brokenArguments and times."`
+	Times *int            `json:"times" jsonschema:"minimum=1" jsonschema_description:"How many requests for this turn get the fault; default 1."`
 
 	// Verbatim leaves ${result} in Say as it is.
 	Verbatim bool            `json:"-"`
 	At       *document.Value `json:"-" document:"self"`
+
+	fault *fault
 }
 
 // A Call is one scripted call.
@@ -31,7 +36,27 @@ type Call struct {
 	At *document.Value `json:"-" document:"self"`
 }
 
-// CheckTurns refuses a script with a turn that is empty or says two things, and gives each call an id.
+// ReadScript reads a file that holds "turns". An error names the file and the line.
+func ReadScript(path string) ([]Turn, error) {
+	file, err := document.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	var script struct {
+		Turns []Turn `json:"turns"`
+	}
+	if file.Root.Type() == document.Object {
+		if err := file.Decode(file.Root, &script); err != nil {
+			return nil, err
+		}
+	}
+	if len(script.Turns) == 0 {
+		return nil, file.ErrorAt(0, diag.T(`a script needs "turns", with at least one turn`, `脚本需要 "turns"，且至少包含一轮`))
+	}
+	return script.Turns, CheckTurns(file, script.Turns)
+}
+
+// CheckTurns refuses a script with a turn that is empty, says two things or has a wrong fault, and gives each call an id.
 func CheckTurns(file *document.File, turns []Turn) error {
 	for i, turn := range turns {
 		structured := len(turn.Calls) > 0 || turn.Say != nil
@@ -43,6 +68,9 @@ func CheckTurns(file *document.File, turns []Turn) error {
 				return file.Error(call.At, diag.T(`a call needs a "name"`, `调用需要 "name"`))
 			}
 			turn.Calls[j].ID = cmp.Or(call.ID, fmt.Sprintf("call_%d_%d", i+1, j+1))
+		}
+		if err := turns[i].readFault(file); err != nil {
+			return err
 		}
 	}
 	return nil
