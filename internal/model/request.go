@@ -97,18 +97,18 @@ func (q *request) offeredTools() []string {
 // lastResult returns the text of the last result. An agent that got a call as text answers in a user message.
 func (q *request) lastResult(calledInText bool) string {
 	if results := q.transcript.Results; len(results) > 0 && !calledInText {
-		return contentText(results[len(results)-1].Content)
+		return ContentText(results[len(results)-1].Content)
 	}
 	for _, message := range slices.Backward(q.messages) {
 		if message.Get("role").Str() == "user" {
-			return contentText(message.Get("content"))
+			return ContentText(message.Get("content"))
 		}
 	}
 	return ""
 }
 
-// contentText returns a string, or the texts of a list of blocks.
-func contentText(content *document.Value) string {
+// ContentText returns a string, or the texts of a list of blocks.
+func ContentText(content *document.Value) string {
 	var texts []string
 	for _, block := range content.List() {
 		if text := block.Get("text"); text != nil {
