@@ -6,6 +6,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"runtime/debug"
 	"time"
 
 	"tct/internal/app"
@@ -30,6 +31,8 @@ func (c *modelCommand) Run(t *terminal) error {
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
+	// The live heap is tiny, so at the default pace the collector would run every few hundred requests.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	logger := log.New(t.stderr, "", log.Ltime)
 	server := &http.Server{
 		Handler:           &model.Endpoint{Turns: turns, BodyBytes: int64(config.Limits.Body), Observe: func(x model.Exchange) { logExchange(logger, x) }},

@@ -32,11 +32,13 @@ func (e *Endpoint) readRequest(api API, text string) (q request, mistake diag.Te
 		return q, diag.T("The request's body is not JSON: %v", "请求体不是 JSON：%v", err)
 	}
 	q = request{api: api, size: len(text), body: body}
-	if mistake = q.findMessages(); !mistake.IsZero() {
+	history := body.Get(api.historyKey())
+	if mistake = q.takeMessages(history); !mistake.IsZero() {
 		return q, mistake
 	}
 	if slices.ContainsFunc(q.messages, mayHoldCallOrResult) {
-		q.transcript = parser.Read(text, parser.Options{Format: string(api)})
+		// The tools are often most of a request, and pairing does not need them read again.
+		q.transcript = parser.Read(`{"messages":`+text[history.Span.Start:history.Span.End]+"}", parser.Options{Format: string(api)})
 		q.turn = q.transcript.Turns
 	}
 	if api == Responses {
@@ -47,19 +49,21 @@ func (e *Endpoint) readRequest(api API, text string) (q request, mistake diag.Te
 	return q, q.checkPairing(e.Upstream != nil)
 }
 
-func (q *request) findMessages() diag.Text {
-	key := "messages"
-	if q.api == Responses {
-		key = "input"
+func (api API) historyKey() string {
+	if api == Responses {
+		return "input"
 	}
-	history := q.body.Get(key)
+	return "messages"
+}
+
+func (q *request) takeMessages(history *document.Value) diag.Text {
 	q.messages = history.List()
 	switch {
 	case q.api == Responses && history.Type() == document.String:
 		q.messages = []*document.Value{document.NewObject(document.Pair("role", document.NewString("user")), document.Pair("content", history))}
 	case q.api == Responses && cmp.Or(q.body.Get("previous_response_id"), q.body.Get("prompt")).Type() > document.Null:
 	case len(q.messages) == 0:
-		return diag.T("The request needs %q, a list of at least one message.", "请求需要 %q，即至少包含一条消息的列表。", key)
+		return diag.T("The request needs %q, a list of at least one message.", "请求需要 %q，即至少包含一条消息的列表。", q.api.historyKey())
 	}
 	for i, message := range q.messages {
 		role := message.Get("role").Str()
