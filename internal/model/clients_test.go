@@ -52,7 +52,7 @@ turns:
 			for _, x := range s.exchanges() {
 				statuses = append(statuses, x.Status)
 			}
-			if want := append(wantStatuses, 200, 400); !slices.Equal(statuses, want) {
+			if want := slices.Concat(wantStatuses, []int{200, 400}); !slices.Equal(statuses, want) {
 				t.Errorf("statuses %v, want %v: one retry of the 429 and none of the 400", statuses, want)
 			}
 		})
