@@ -3,6 +3,7 @@ package model
 import (
 	"io"
 	"net/http"
+	"sync/atomic"
 
 	"tct/internal/diag"
 	"tct/internal/document"
@@ -37,7 +38,7 @@ func (l *Live) Forward(w http.ResponseWriter, r *http.Request, api API, body str
 	defer func() { _ = response.Body.Close() }()
 	w.Header().Set("Content-Type", response.Header.Get("Content-Type"))
 	if response.StatusCode == http.StatusOK {
-		relay(w, response.Body)
+		relayBody(w, response.Body)
 		return
 	}
 	reply, err := l.readReply(r.Context(), response)
@@ -51,8 +52,20 @@ func (l *Live) Forward(w http.ResponseWriter, r *http.Request, api API, body str
 	}
 }
 
-// relay flushes each piece, so that a stream stays one.
-func relay(w http.ResponseWriter, body io.Reader) {
+// ForwardUpToLimit returns [Live.Forward] for one run of an agent. It refuses the requests past the turn limit, since each costs money.
+func (l *Live) ForwardUpToLimit() func(w http.ResponseWriter, r *http.Request, api API, body string) {
+	var asked atomic.Int64
+	return func(w http.ResponseWriter, r *http.Request, api API, body string) {
+		if asked.Add(1) > int64(l.TurnLimit()) {
+			refuseForward(w, http.StatusBadRequest, diag.T("the agent asked for more than %d turns (maxTurns)", "智能体请求的轮数超过了 %d（maxTurns）", l.TurnLimit()))
+			return
+		}
+		l.Forward(w, r, api, body)
+	}
+}
+
+// relayBody flushes each piece, so that a stream stays one.
+func relayBody(w http.ResponseWriter, body io.Reader) {
 	if _, err := io.Copy(flushingWriter{w}, body); err != nil {
 		panic(http.ErrAbortHandler) // or else the agent would take half a reply for a whole one
 	}

@@ -44,9 +44,6 @@ type Live struct {
 
 // Check refuses an entry that could not work, with its line. It needs no variable to be set.
 func (l *Live) Check(file *document.File) error {
-	if l == nil {
-		return file.Error(file.Root.Get("models"), diag.T(`a model here is empty: each needs a "baseUrl"`, `这里有一个模型为空：每个模型都需要 "baseUrl"`))
-	}
 	if key, fault := l.fault(); !fault.IsZero() {
 		return file.Error(cmp.Or(l.At.Get(key), l.At), fault)
 	}

@@ -71,7 +71,9 @@ func (c *Conversation) add(role string, content *document.Value, more ...documen
 	c.messages = append(c.messages, document.NewObject(append(more, textMember("role", role), document.Pair("content", content))...))
 }
 
-func textMember(key, text string) document.Member { return document.Pair(key, document.NewString(text)) }
+func textMember(key, text string) document.Member {
+	return document.Pair(key, document.NewString(text))
+}
 
 // Ask gets the model's next turn, and returns the raw response for [parser.Read].
 // The turn is kept as it came, since providers refuse altered reasoning. No error holds a secret.
