@@ -53,7 +53,7 @@ func (p *play) runAgent(ctx context.Context) {
 		return
 	}
 	seen, key, base := &session{}, "tct-"+rand.Text(), "http://"+listener.Addr().String()
-	limit := cmp.Or(p.c.AgentTimeout, p.c.Timeout, p.run.AgentTimeout, agentTimeLimit)
+	limit := cmp.Or(p.c.AgentTimeout, p.run.AgentTimeout, p.c.Timeout, agentTimeLimit)
 	running, stop := context.WithTimeout(ctx, limit)
 	defer stop()
 	tools, routes := p.toolsFor(running, seen), http.NewServeMux()
@@ -80,6 +80,8 @@ func (p *play) runAgent(ctx context.Context) {
 		fault = diag.T("the agent did not finish within %s, and was stopped (agentTimeout)", "智能体未在 %s 内结束，已被终止（agentTimeout）", limit)
 	case err != nil:
 		fault = diag.T("the agent could not be run: %v", "无法运行智能体：%v", err)
+	case ended.TooLarge:
+		fault = diag.T("the agent printed more than %d MiB, and was stopped", "智能体的输出超过了 %d MiB，已被终止", agentOutput>>20)
 	case !ended.Success:
 		fault = diag.T("the agent ended with %s", "智能体以 %s 结束", ended.State)
 	case len(seen.exchanges) == 0:
@@ -107,6 +109,11 @@ var providerVariable = regexp.MustCompile(`(?i)^(AZURE_)?(OPENAI|ANTHROPIC)_(API
 func (p *play) agentEnv(base, key string) process.Env {
 	env := process.Env{}
 	env.Inherit(func(name string) bool { return !process.IsSecretName(name) && !providerVariable.MatchString(name) })
+	for _, live := range p.run.Models {
+		for _, name := range live.Variables() {
+			delete(env, name)
+		}
+	}
 	for name, value := range env {
 		if p.box.Secrets.Mask(value) != value {
 			delete(env, name)
@@ -141,7 +148,7 @@ func (p *play) modelFor(ctx context.Context, seen *session, key string) *model.E
 		},
 	}
 	if p.live != nil {
-		endpoint.Upstream = p.live.Forward
+		endpoint.Upstream = p.live.ForwardUpToLimit()
 	}
 	return endpoint
 }
@@ -153,16 +160,17 @@ func (p *play) toolsFor(ctx context.Context, seen *session) *gateway.Gateway {
 		listed[method.Name] = true
 		p.claim(ctx, method.Name)
 	}
+	box, started := p.box, p.trace.StartedAt // a call that was cut off may outlast this run
 	return gateway.New(gateway.Options{
-		Sandbox: p.box, ExposeAll: true,
+		Sandbox: box, ExposeAll: true,
 		Keep: func(method *registry.Method) bool { return listed[method.Name] },
 		Run: func(ctx context.Context, request sandbox.Request) (*sandbox.Result, error) {
-			call := &Call{Name: request.Name, Raw: cmp.Or(request.Arguments, document.NewObject()), StartMs: p.trace.sinceStart()}
+			call := &Call{Name: request.Name, Raw: cmp.Or(request.Arguments, document.NewObject()), StartMs: sandbox.Milliseconds(time.Since(started))}
 			request.Timeout = p.request().Timeout
-			call.Result = p.box.RunToEnd(ctx, request)
+			call.Result = box.RunToEnd(ctx, request)
 			seen.note(func() { seen.served = append(seen.served, call) })
 			if p.live != nil { // what the agent gets, it sends on to a provider
-				return p.box.Secrets.MaskResult(call.Result), nil
+				return box.Secrets.MaskResult(call.Result), nil
 			}
 			return call.Result, nil
 		},

@@ -26,8 +26,8 @@ func (r *run) liveModel(c *Case) (*model.Live, error) {
 	return nil, r.file.Error(c.Model.Get("live"), diag.T("there is no model %q under models: in tct.yaml.", "tct.yaml 的 models: 下没有模型 %q。", c.source.Live).Then(hint))
 }
 
-// offered returns the methods that a real model or agent is told of: those of the suite's own sources and those
-// that the case names, or else all that are not built in.
+// offered returns the methods that a real model or agent is told of: those that the case names, and those of the
+// suite's own sources. A suite with none offers all that are not built in, so that a model has wrong tools to choose.
 func (p *play) offered(ctx context.Context) (*registry.Catalog, []*registry.Method) {
 	catalog := p.box.Registry.All(ctx)
 	callable := slices.DeleteFunc(catalog.Methods(), func(m *registry.Method) bool { return m.PeopleOnly })
@@ -37,17 +37,13 @@ func (p *play) offered(ctx context.Context) (*registry.Catalog, []*registry.Meth
 			own[i] = full
 		}
 	}
-	named := slices.DeleteFunc(slices.Clone(callable), func(m *registry.Method) bool {
+	return catalog, slices.DeleteFunc(callable, func(m *registry.Method) bool {
 		expected := p.c.Expect != nil && slices.ContainsFunc(p.c.Expect.Calls, func(e *ExpectedCall) bool { return e.method == m.Name })
-		ofSuite := slices.ContainsFunc(own, func(path string) bool {
+		ofSuite := len(own) == 0 && m.Tool.Origin != "" || slices.ContainsFunc(own, func(path string) bool {
 			return m.Tool.Origin == path || filepath.Dir(m.Tool.Origin) == path || filepath.Dir(path) == m.Tool.Origin
 		})
 		return !expected && !ofSuite && p.binding.mocks[m.Name] == nil && p.binding.real.find(m.Name) == nil && p.binding.never.find(m.Name) == nil
 	})
-	if len(named) == 0 {
-		return catalog, slices.DeleteFunc(callable, func(m *registry.Method) bool { return m.Tool.Origin == "" })
-	}
-	return catalog, named
 }
 
 // converse drives the loop with a real model, until it answers without calling.
@@ -84,7 +80,7 @@ func (p *play) converse(ctx context.Context) {
 		results := make([]model.Result, len(turn.Calls))
 		for i, call := range turn.Calls {
 			// A provider is outside, so it gets no secret.
-			results[i] = model.Result{ID: call.ID, Name: call.Name, Text: p.box.Secrets.Mask(call.Text()), Failed: !call.Result.Success}
+			results[i] = model.Result{ID: call.ID, Name: strings.Replace(call.Name, ".", "_", 1), Text: p.box.Secrets.Mask(call.Text()), Failed: !call.Result.Success}
 		}
 		conversation.Answer(results)
 	}

@@ -61,7 +61,7 @@ func (p *play) perform(ctx context.Context) {
 	switch {
 	case len(p.c.Steps) > 0:
 		p.chain(ctx)
-	case p.agent() != nil:
+	case len(p.agent()) > 0:
 		p.runAgent(ctx)
 	case p.live != nil:
 		p.converse(ctx)

@@ -112,6 +112,7 @@ type junitCase struct {
 	Failure *junitNote `xml:"failure"`
 	Error   *junitNote `xml:"error"`
 	Skipped *junitNote `xml:"skipped"`
+	Output  string     `xml:"system-out,omitempty"`
 }
 
 type junitNote struct {
@@ -149,6 +150,9 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	}
 	for _, c := range r.Cases {
 		test := junitCase{Name: c.Name, Class: c.File, File: c.File, Line: c.Line, Time: seconds(c.DurationMs / 1000)}
+		if c.Runs != nil {
+			test.Output = c.Runs.String()
+		}
 		if c.Skipped {
 			test.Skipped = &junitNote{Message: c.Note.EN}
 		} else if !c.Passed {

@@ -136,7 +136,7 @@ func (r *run) prepare(ctx context.Context, cases []*Case) (plays []*play, err er
 			if err != nil {
 				return nil, r.file.Error(c.Model.Get("replay"), diag.From(err))
 			}
-			p.script, wider = recorded.script(p.agent() != nil), shared.overlay(recorded.mocks())
+			p.script, wider = recorded.script(len(p.agent()) > 0), shared.overlay(recorded.mocks())
 		}
 		if c.source.Live != "" && r.Live && !c.Skip {
 			if p.live, err = r.liveModel(c); err != nil {

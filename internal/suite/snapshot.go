@@ -97,7 +97,7 @@ func (s *snapshots) check(p *play) (note diag.Text) {
 	switch stored, at := s.stored[p.c.Name], p.c.At.Get("snapshot"); {
 	case stored.Equal(now):
 		p.snapped = true
-	case p.run.Update && len(p.failures) > 0:
+	case p.run.Update && !p.snapped && len(p.failures) > 0:
 		return diag.T("its snapshot was not stored, since it fails", "该用例未通过，因此没有保存快照")
 	case p.run.Update && !p.snapped: // the further runs of a repeated case are held to the first
 		s.stored[p.c.Name], s.changed, p.snapped = now, true, true
