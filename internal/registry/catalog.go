@@ -21,11 +21,12 @@ type Catalog struct {
 	loading  int
 	terse    bool
 	byMethod func() map[string][]*Method
-	texts    func() map[*Tool]toolText
+	index    func() searchIndex
+	byTitle  func() []*Tool
 	hashed   func() hashedNames
 }
 
-func newCatalog(tools []*Tool) *Catalog {
+func newCatalog(tools []*Tool, indexer *indexer) *Catalog {
 	slices.SortFunc(tools, func(a, b *Tool) int { return cmp.Compare(a.ID, b.ID) })
 	c := &Catalog{Tools: tools, byID: make(map[string]*Tool, len(tools))}
 	for _, tool := range tools {
@@ -41,7 +42,8 @@ func newCatalog(tools []*Tool) *Catalog {
 		}
 		return index
 	})
-	c.texts = sync.OnceValue(c.lowerTexts)
+	c.index = sync.OnceValue(func() searchIndex { return indexer.index(tools) })
+	c.byTitle = sync.OnceValue(c.sortByTitle)
 	c.hashed = sync.OnceValue(c.hashNames)
 	return c
 }

@@ -40,61 +40,81 @@ type Listing struct {
 	Methods []*Method
 }
 
-type toolText struct {
-	title, all string
-	methods    []string
-}
-
-func (c *Catalog) lowerTexts() map[*Tool]toolText {
-	texts := make(map[*Tool]toolText, len(c.Tools))
-	for _, tool := range c.Tools {
-		text := toolText{title: strings.ToLower(tool.Title), all: strings.ToLower(tool.ID + "\n" + tool.Title + "\n" + tool.Description)}
-		for _, method := range tool.Methods {
-			text.methods = append(text.methods, strings.ToLower(method.Name+"\n"+method.Description))
-		}
-		texts[tool] = text
-	}
-	return texts
-}
-
 // List returns the tools that pass a filter.
 func (c *Catalog) List(f Filter) []Listing {
-	texts := c.texts()
-	wanted, excluded := strings.Fields(strings.ToLower(f.Query)), strings.Fields(strings.ToLower(f.Exclude))
-	var listings []Listing
-	for _, tool := range c.Tools {
-		text := texts[tool]
-		if f.Kind != "" && tool.Kind != f.Kind || holdsAny(text.all, excluded) {
+	excluded := strings.Fields(strings.ToLower(f.Exclude))
+	dropsMethod := func(method *Method) bool {
+		return !f.Mode.keeps(method) || holdsAny(excluded, method.Name, method.Description)
+	}
+	listings := c.matching(strings.TrimSpace(f.Query), f.Order == ByName)
+	kept := listings[:0]
+	for _, listing := range listings {
+		tool := listing.Tool
+		if f.Kind != "" && tool.Kind != f.Kind || holdsAny(excluded, tool.ID, tool.Title, tool.Description) {
 			continue
 		}
-		missing := slices.DeleteFunc(slices.Clone(wanted), func(word string) bool { return strings.Contains(text.all, word) })
-		listing := Listing{Tool: tool}
-		for i, method := range tool.Methods {
-			if f.Mode.keeps(method) && !holdsAny(text.methods[i], excluded) && holdsAll(text.methods[i], missing) {
-				listing.Methods = append(listing.Methods, method)
-			}
+		if slices.ContainsFunc(listing.Methods, dropsMethod) {
+			listing.Methods = slices.DeleteFunc(slices.Clone(listing.Methods), dropsMethod)
 		}
-		if len(listing.Methods) > 0 || len(tool.Methods) == 0 && len(missing) == 0 && f.Mode == "" {
-			listings = append(listings, listing)
+		if len(listing.Methods) > 0 || len(tool.Methods) == 0 && f.Mode == "" {
+			kept = append(kept, listing)
 		}
 	}
-	slices.SortStableFunc(listings, func(a, b Listing) int {
-		if f.Order == ByMethodCount && len(a.Methods) != len(b.Methods) {
-			return len(b.Methods) - len(a.Methods)
+	if f.Order == ByMethodCount {
+		slices.SortStableFunc(kept, func(a, b Listing) int { return len(b.Methods) - len(a.Methods) })
+	}
+	return kept
+}
+
+// matching groups what a query finds by tool. A tool stands where its best method does, unless byName.
+func (c *Catalog) matching(query string, byName bool) (listings []Listing) {
+	if query == "" {
+		listings = make([]Listing, len(c.Tools))
+		for i, tool := range c.byTitle() {
+			listings[i] = Listing{tool, tool.Methods}
 		}
-		return cmp.Compare(texts[a.Tool].title, texts[b.Tool].title)
-	})
-	return listings
+		return listings
+	}
+	index := c.index()
+	places := map[*Tool]int{}
+	for _, position := range index.Filter(query, index.glossary) {
+		found := index.items[position]
+		place, listed := places[found.tool]
+		if !listed {
+			place, places[found.tool] = len(listings), len(listings)
+			listings = append(listings, Listing{Tool: found.tool})
+		}
+		if found.method != nil {
+			listings[place].Methods = append(listings[place].Methods, found.method)
+		}
+	}
+	if !byName {
+		return listings
+	}
+	sorted := make([]Listing, 0, len(listings))
+	for _, tool := range c.byTitle() {
+		if place, listed := places[tool]; listed {
+			slices.SortFunc(listings[place].Methods, func(a, b *Method) int { return cmp.Compare(a.Method, b.Method) })
+			sorted = append(sorted, listings[place])
+		}
+	}
+	return sorted
+}
+
+func (c *Catalog) sortByTitle() []*Tool {
+	tools := slices.Clone(c.Tools)
+	slices.SortStableFunc(tools, func(a, b *Tool) int { return cmp.Compare(strings.ToLower(a.Title), strings.ToLower(b.Title)) })
+	return tools
 }
 
 func (m Mode) keeps(method *Method) bool { return m == "" || method.Async == (m == Async) }
 
-func holdsAny(text string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-}
-
-func holdsAll(text string, words []string) bool {
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+// holdsAny reports whether one of the texts holds one of the words, which are in lower case.
+func holdsAny(words []string, texts ...string) bool {
+	return len(words) > 0 && slices.ContainsFunc(texts, func(text string) bool {
+		text = strings.ToLower(text)
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	})
 }
 
 // Kinds returns the kinds of source that are present, in order.

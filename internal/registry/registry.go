@@ -41,6 +41,9 @@ type Registry struct {
 	fileSlots chan struct{}
 	// catalog is nil when it has to be built again.
 	catalog atomic.Pointer[Catalog]
+	indexer indexer
+	// changes wakes [Registry.KeepIndexed].
+	changes chan struct{}
 
 	mu       sync.Mutex
 	entries  []*entry
@@ -54,7 +57,7 @@ func New(hooks Hooks) *Registry {
 		hooks.Mask = func(text string) string { return text }
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	return &Registry{hooks: hooks, ctx: ctx, stop: stop, fileSlots: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+	return &Registry{hooks: hooks, ctx: ctx, stop: stop, fileSlots: make(chan struct{}, 2*runtime.GOMAXPROCS(0)), changes: make(chan struct{}, 1)}
 }
 
 // Sync makes these the registry's sources: it opens the new ones, unloaded, and closes those that are gone.
@@ -222,7 +225,7 @@ func (r *Registry) Catalog() *Catalog {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.catalog.Load() == nil {
-		r.catalog.Store(newCatalog(r.toolsLocked()))
+		r.catalog.Store(newCatalog(r.toolsLocked(), &r.indexer))
 	}
 	return r.catalog.Load()
 }
@@ -260,6 +263,10 @@ func (i Identity) where() diag.Text {
 
 func (r *Registry) changedLocked() {
 	r.catalog.Store(nil)
+	select {
+	case r.changes <- struct{}{}:
+	default:
+	}
 	if r.hooks.Changed == nil || r.announce != nil {
 		return
 	}

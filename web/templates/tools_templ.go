@@ -144,7 +144,7 @@ func Tools(v ToolsView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = choice("sort", t(ctx, "Order", "排序"), "", t(ctx, "By name", "按名称"), "methods", t(ctx, "By method count", "按方法数")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = choice("sort", t(ctx, "Order", "排序"), "", t(ctx, "Best match", "最佳匹配"), "name", t(ctx, "By name", "按名称"), "methods", t(ctx, "By method count", "按方法数")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
