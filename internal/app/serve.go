@@ -26,6 +26,7 @@ type Dashboard struct {
 	server   *server.Server
 	listener net.Listener
 	log      *slog.Logger
+	observer *observer
 	// requests ends when the last calls are to be cancelled.
 	requests       context.Context
 	cancelRequests context.CancelFunc
@@ -33,7 +34,8 @@ type Dashboard struct {
 
 // Listen opens the database and the port. An empty token means a random one.
 func (a *App) Listen(ctx context.Context, token string, log *slog.Logger) (_ *Dashboard, err error) {
-	d := &Dashboard{app: a, log: log}
+	d := &Dashboard{app: a, log: log, observer: newObserver(a, log)}
+	a.Sandbox.Observe = d.observer.call
 	if d.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", a.Config.Listen); err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
@@ -65,7 +67,7 @@ func (a *App) Listen(ctx context.Context, token string, log *slog.Logger) (_ *Da
 	}
 	d.requests, d.cancelRequests = context.WithCancel(context.WithoutCancel(ctx))
 	d.server = server.New(server.Options{
-		Life: d.requests, Gateway: a.gateway,
+		Life: d.requests, Gateway: a.gateway, Metrics: d.observer,
 		Access: access, Sandbox: a.Sandbox, Tasks: queue, Suites: suites, DB: a.db, Bus: a.bus, Log: log,
 		SuitePaths: a.Config.Suites, BodyBytes: int64(limits.Body), PreviewBytes: int(limits.Preview),
 		Refresh: func() {
@@ -106,6 +108,7 @@ func (d *Dashboard) Serve(ctx context.Context) error {
 	defer d.app.watch(d.log)()
 	defer background(d.server.Suites.Run)()
 	defer background(d.app.Registry.KeepIndexed)()
+	defer background(d.observer.logSources)()
 	defer d.cancelRequests()
 	httpServer := &http.Server{
 		Handler: d.server, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,

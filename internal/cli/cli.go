@@ -39,6 +39,7 @@ type globals struct {
 
 type commandLine struct {
 	globals
+	Version kong.VersionFlag `help:"Print the version."`
 
 	Serve    serveCommand    `cmd:"" default:"withargs" help:"Run the dashboard (the default)."`
 	List     listCommand     `cmd:"" help:"List the tools and their methods."`
@@ -51,6 +52,8 @@ type commandLine struct {
 	Lint     lintCommand     `cmd:"" help:"Find names and schemas that a provider would refuse."`
 	Export   exportCommand   `cmd:"" help:"Print tool definitions for a provider, or a VCP prompt."`
 	Gateway  mcpCommand      `cmd:"" name:"mcp" help:"Serve the tools to an MCP client on standard input and output."`
+	Backup   backupCommand   `cmd:"" help:"Copy the database to a new file, also while the server runs."`
+	Health   healthCommand   `cmd:"" help:"Exit 0 if the server answers."`
 }
 
 // A terminal is what a command runs with.
@@ -67,7 +70,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	helped := false
 	parser := kong.Must(&line, kong.Name("tct"), kong.Writers(stdout, stderr), kong.Exit(func(int) { helped = true }),
 		kong.Description("Tool Calling Tester: find, run, validate and watch the tools that an LLM agent can call."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+		kong.Vars{"version": "tct " + versionText()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	command, err := parser.Parse(args)
 	if helped {
 		return exitOK

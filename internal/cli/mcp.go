@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -14,7 +13,10 @@ type gatewayFlags struct {
 	Expose app.Expose `placeholder:"search|all" env:"TCT_EXPOSE" help:"What MCP clients see: three tools that search, describe and call (the default), or every method."`
 }
 
-type mcpCommand struct{ gatewayFlags }
+type mcpCommand struct {
+	gatewayFlags
+	logFlags
+}
 
 func (c *mcpCommand) Run(t *terminal) error {
 	// Unless it is caught, a write to a client that has left ends the program before it has stopped its tools.
@@ -22,6 +24,6 @@ func (c *mcpCommand) Run(t *terminal) error {
 	signal.Notify(brokenPipe, syscall.SIGPIPE)
 	defer signal.Stop(brokenPipe)
 	return t.withApp(app.Config{Expose: c.Expose}, func(a *app.App) error {
-		return a.ServeStdio(t.ctx, t.stdin, t.stdout, slog.New(slog.NewTextHandler(t.stderr, nil)))
+		return a.ServeStdio(t.ctx, t.stdin, t.stdout, c.logger(t))
 	})
 }

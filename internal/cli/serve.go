@@ -1,21 +1,23 @@
 package cli
 
-import (
-	"log/slog"
+import "tct/internal/app"
 
-	"tct/internal/app"
-)
+type listenFlag struct {
+	Listen string `placeholder:"ADDR" env:"TCT_LISTEN" help:"Where to listen; default 127.0.0.1:7410."`
+}
 
 type serveCommand struct {
-	Listen    string `placeholder:"ADDR" env:"TCT_LISTEN" help:"Where to listen; default 127.0.0.1:7410."`
+	listenFlag
 	Token     string `placeholder:"T" env:"TCT_TOKEN" help:"The access token; default a random one for each launch."`
 	PublicURL string `placeholder:"URL" env:"TCT_PUBLIC_URL" help:"The address that people use, behind a proxy or on another host."`
 	gatewayFlags
+	logFlags
 }
 
 func (c *serveCommand) Run(t *terminal) error {
 	return t.withApp(app.Config{Listen: c.Listen, PublicURL: c.PublicURL, Expose: c.Expose, Serves: true}, func(a *app.App) error {
-		dashboard, err := a.Listen(t.ctx, c.Token, slog.New(slog.NewTextHandler(t.stderr, nil)))
+		log := c.logger(t)
+		dashboard, err := a.Listen(t.ctx, c.Token, log)
 		if err != nil {
 			return err
 		}
@@ -24,6 +26,8 @@ func (c *serveCommand) Run(t *terminal) error {
 		} else {
 			say(t.stdout, "Tool Calling Tester is at %s\n", dashboard.URL())
 		}
+		log.Info("serving", "version", versionText(), "listen", dashboard.Addr().String(), "data", a.Config.Data)
+		defer log.Info("stopped")
 		return dashboard.Serve(t.ctx)
 	})
 }

@@ -31,6 +31,8 @@ type Sandbox struct {
 	Tasks func(context.Context) (*tasks.Queue, error)
 	// History is nil where calls are not kept.
 	History *history.Log
+	// Observe, if set, is told of each call that ends, with its secrets still in it.
+	Observe func(Request, *Result)
 	// Reveals leaves secrets in results, for a suite, whose checks need them and which masks what it reports.
 	Reveals bool
 
@@ -115,6 +117,9 @@ func (s *Sandbox) run(ctx context.Context, request Request) (*Result, error) {
 		s.execute(ctx, method, request, result)
 	}
 	result.DurationMs = Milliseconds(time.Since(started))
+	if s.Observe != nil && !request.DryRun && result.TaskID == "" {
+		s.Observe(request, result)
+	}
 	return result, nil
 }
 

@@ -35,7 +35,7 @@ func (s *Sandbox) RunTask(ctx context.Context, task tasks.Task, progress func(fl
 	arguments, err := document.ParseJSON(string(task.Arguments))
 	var result *Result
 	if err == nil {
-		result, err = s.run(ctx, Request{Name: task.Name, Arguments: arguments, Raw: task.Raw, Wait: true, Progress: progress, taskID: task.ID})
+		result, err = s.run(ctx, Request{Name: task.Name, Arguments: arguments, Raw: task.Raw, Wait: true, Origin: task.Origin, Progress: progress, taskID: task.ID})
 	}
 	if err != nil {
 		return tasks.Outcome{Failed: true, Message: err.Error()}

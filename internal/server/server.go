@@ -31,6 +31,7 @@ type Options struct {
 	Log     *slog.Logger
 	// Gateway serves MCP.
 	Gateway http.Handler
+	Metrics http.Handler
 	// Life ends when the server stops for good. Work that outlives its request runs under it.
 	Life context.Context
 	// Refresh looks for sources again and reloads them all.
@@ -62,6 +63,7 @@ func New(options Options) *Server {
 		r.Use(s.guard)
 		s.pageRoutes(r)
 		s.apiRoutes(r)
+		r.Method(http.MethodGet, "/metrics", s.Metrics)
 		r.Method(http.MethodPost, "/mcp", s.Gateway)
 		r.Method(http.MethodGet, "/mcp", s.Gateway)
 		r.Method(http.MethodDelete, "/mcp", s.Gateway)
