@@ -130,6 +130,9 @@ func (r *run) prepare(ctx context.Context, cases []*Case) (plays []*play, err er
 	traces := traceFiles{}
 	for i, c := range cases {
 		p := &play{run: r, c: c, index: i, script: c.script}
+		if i := slices.IndexFunc(c.script, func(t model.Turn) bool { return t.Fault != nil }); i >= 0 && p.agent() == nil {
+			return nil, r.file.Error(c.script[i].Fault, diag.T(`a "fault" happens over HTTP, so it needs an "agent"`, `"fault" 发生在 HTTP 层，因此需要 "agent"`))
+		}
 		wider := shared
 		if c.source.Replay != "" && !c.Skip {
 			recorded, err := traces.find(r.resolvePath(c.source.Replay), c.Name)
