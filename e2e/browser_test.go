@@ -65,6 +65,14 @@ type page struct {
 // visit signs a new English browser in and opens path. The setups run before anything loads.
 func (s *server) visit(path string, setups ...func(*page)) *page {
 	s.t.Helper()
+	p := s.signIn(setups...)
+	p.open(path)
+	return p
+}
+
+// signIn leaves a new browser on the page that the sign-in URL leads to.
+func (s *server) signIn(setups ...func(*page)) *page {
+	s.t.Helper()
 	ctx, cancel := chromedp.NewContext(browser(s.t), chromedp.WithNewBrowserContext())
 	p := &page{t: s.t, ctx: ctx, server: s}
 	s.t.Cleanup(func() {
@@ -79,7 +87,6 @@ func (s *server) visit(path string, setups ...func(*page)) *page {
 		setup(p)
 	}
 	p.load(chromedp.Navigate(s.signInURL))
-	p.open(path)
 	return p
 }
 
