@@ -14,6 +14,8 @@ type Glossary struct {
 	longest int
 	// chinese maps a stem to the two-character words that chiefly mean it.
 	chinese func() map[string][]string
+	// synonyms maps a stem to those that lead the same entries.
+	synonyms func() map[string][]string
 }
 
 // NewGlossary reads lines of a Chinese word, a tab, and English words with the most usual first.
@@ -40,6 +42,7 @@ func NewGlossary(table string, extra map[string]string) *Glossary {
 		add(chinese, english)
 	}
 	g.chinese = sync.OnceValue(g.reverse)
+	g.synonyms = sync.OnceValue(g.pairSynonyms)
 	return g
 }
 
@@ -60,6 +63,27 @@ func (g *Glossary) reverse() map[string][]string {
 		slices.Sort(words)
 	}
 	return chinese
+}
+
+func (g *Glossary) pairSynonyms() map[string][]string {
+	synonyms := map[string][]string{}
+	for word, english := range g.english {
+		// The English of a longer word is often a phrase, not a choice.
+		if len(english) < 2 || utf8.RuneCountInString(word) != 2 {
+			continue
+		}
+		first := stem(english[0])
+		for _, other := range english[1:min(len(english), 3)] {
+			if other = stem(other); other != first {
+				synonyms[first], synonyms[other] = append(synonyms[first], other), append(synonyms[other], first)
+			}
+		}
+	}
+	for root, others := range synonyms {
+		slices.Sort(others)
+		synonyms[root] = slices.Compact(others)
+	}
+	return synonyms
 }
 
 // A piece is one word of a Chinese text, or one character that the glossary lacks.

@@ -7,12 +7,13 @@ import (
 	"slices"
 )
 
-var (
-	fieldWeights = [fieldCount]float32{nameField: 2, descriptionField: 1, valuesField: 1, detailsField: 0.5}
+var fieldWeights = [fieldCount]float32{nameField: 2, descriptionField: 1, valuesField: 1, detailsField: 0.6}
+
+const (
 	// lengthEffect is BM25's b.
-	lengthEffect float32 = 0.75
+	lengthEffect = 0.6
 	// saturation is BM25's k1.
-	saturation float32 = 1.2
+	saturation = 1.2
 )
 
 // An Index ranks a list of documents. It never changes, and is safe for concurrent use.

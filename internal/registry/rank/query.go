@@ -7,24 +7,27 @@ import (
 )
 
 const (
-	// MaxQueryBytes is how much of a query is read.
-	MaxQueryBytes = 2048
+	// maxQueryBytes is how much of a query is read.
+	maxQueryBytes = 2048
 	// A query of no more words than this may be a name, or half typed.
 	shortQueryWords = 4
 )
 
 // How much each kind of match counts, where a word's own stem counts 1.
-var (
-	gramWeight        float32 = 0.15
-	characterWeight   float32 = 0.5
-	numberWeight      float32 = 0.5
-	partWeight        float32 = 0.4
-	typoWeight        float32 = 0.4
-	fillerWeight      float32 = 0.3
-	translationWeight float32 = 0.8
-	reverseWeight     float32 = 0.5
+const (
+	gramWeight        = 0.08
+	vagueWeight       = 0.4
+	synonymWeight     = 0.55
+	loneWeight        = 0.6
+	characterWeight   = 0.5
+	numberWeight      = 0.5
+	partWeight        = 0.4
+	typoWeight        = 0.4
+	fillerWeight      = 0.3
+	translationWeight = 0.8
+	reverseWeight     = 0.5
 	// Each further meaning of a word counts this much of the one before.
-	meaningDecay float32 = 0.85
+	meaningDecay = 0.85
 )
 
 // A wordSet has a bit for each of the first 64 words of a query.
@@ -54,10 +57,12 @@ type query struct {
 	places map[string]int
 	words  int
 	short  bool
+	// filtering means that a person expects to see the words that they typed.
+	filtering bool
 }
 
-func (x *Index) parse(text string, glossary *Glossary) *query {
-	q := &query{Index: x, glossary: glossary, places: map[string]int{}}
+func (x *Index) parse(text string, glossary *Glossary, filtering bool) *query {
+	q := &query{Index: x, glossary: glossary, filtering: filtering, places: map[string]int{}}
 	runs := 0
 	eachRun(text, func(string, bool) { runs++ })
 	q.short = runs <= shortQueryWords
@@ -86,7 +91,7 @@ func (q *query) add(key string, words wordSet, hint bool, forms func() []form) {
 		return
 	}
 	q.places[key] = len(q.clauses)
-	q.clauses = append(q.clauses, clause{forms(), words, hint})
+	q.clauses = append(q.clauses, clause{forms: forms(), words: words, hint: hint})
 }
 
 func (q *query) addTerm(term string, weight float32, words wordSet, hint bool) {
@@ -108,6 +113,9 @@ func (q *query) addIdentifier(run string, last bool) {
 		root, bit := stem(word), q.nextWord()
 		all |= bit
 		q.add(root, bit, false, func() []form { return q.formsOf(word, root, typing) })
+		if vagueWords[word] {
+			continue
+		}
 		for _, gram := range grams(root) {
 			q.addTerm(gram, gramWeight, 0, true)
 		}
@@ -123,7 +131,16 @@ func (q *query) formsOf(word, root string, typing bool) []form {
 		forms[0].weight = numberWeight
 		return forms
 	}
+	if vagueWords[word] && !q.short {
+		forms[0].weight = vagueWeight
+		return forms
+	}
 	forms = append(forms, q.guesses(word, typing, q.frequency(root) > 0)...)
+	if !q.filtering {
+		for _, synonym := range q.glossary.synonyms()[root] {
+			forms = append(forms, form{synonym, synonymWeight, true})
+		}
+	}
 	if slices.ContainsFunc(q.parts, func(p part) bool { return p.unspaced }) {
 		for _, chinese := range q.glossary.chinese()[root] {
 			forms = append(forms, form{chinese, reverseWeight, true})
@@ -169,10 +186,10 @@ func (q *query) addChinese(text []rune) {
 }
 
 func meanings(chinese string, english []string) (forms []form) {
-	weight := translationWeight
+	weight := float32(translationWeight)
 	// A lone character is often a piece of a word that the glossary lacks.
 	if utf8.RuneCountInString(chinese) == 1 {
-		weight *= 0.6
+		weight *= loneWeight
 	}
 	for i, word := range english {
 		if root := stem(word); !slices.ContainsFunc(forms, func(f form) bool { return f.term == root }) {

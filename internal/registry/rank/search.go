@@ -7,11 +7,11 @@ import (
 	"sync"
 )
 
-var (
+const (
 	// Further forms of one clause in a document count this much beside its best.
-	extraFormWeight float32 = 0.3
+	extraFormWeight = 0.3
 	// Where no document has every word, a filter keeps those that score this share of the best.
-	filterShare float32 = 0.6
+	filterShare = 0.6
 )
 
 // A hint that more documents hold than this, and more than a tenth of them, costs much and says little.
@@ -38,14 +38,14 @@ type scoring struct {
 var spareTallies = sync.Pool{New: func() any { return new([]tally) }}
 
 // score calls use with the tallies of a query, which it must not keep.
-func (x *Index) score(text string, glossary *Glossary, use func(*scoring)) {
+func (x *Index) score(text string, glossary *Glossary, filtering bool, use func(*scoring)) {
 	text = strings.TrimSpace(text)
-	text = strings.ToValidUTF8(text[:min(len(text), MaxQueryBytes)], " ")
+	text = strings.ToValidUTF8(text[:min(len(text), maxQueryBytes)], " ")
 	spare := spareTallies.Get().(*[]tally)
 	defer spareTallies.Put(spare)
 	*spare = slices.Grow((*spare)[:0], len(x.entries))[:len(x.entries)]
 	clear(*spare)
-	s := &scoring{x.parse(text, glossary), *spare}
+	s := &scoring{x.parse(text, glossary, filtering), *spare}
 	for i, c := range s.clauses {
 		s.scoreClause(int32(i+1), c)
 	}
@@ -118,7 +118,7 @@ func (x *Index) Best(text string, glossary *Glossary, limit int, keep func(posit
 	if limit <= 0 {
 		return nil
 	}
-	x.score(text, glossary, func(s *scoring) {
+	x.score(text, glossary, false, func(s *scoring) {
 		worst := gone
 		trim := func() {
 			slices.SortFunc(best, s.compare)
@@ -141,7 +141,7 @@ func (x *Index) Best(text string, glossary *Glossary, limit int, keep func(posit
 // Filter returns the positions of the documents that hold every word, best first.
 // If there are none, it returns those that come close to the best.
 func (x *Index) Filter(text string, glossary *Glossary) (kept []int) {
-	x.score(text, glossary, func(s *scoring) {
+	x.score(text, glossary, true, func(s *scoring) {
 		all, top := s.allWords(), float32(0)
 		for position := range s.tallies {
 			if t := &s.tallies[position]; t.found {

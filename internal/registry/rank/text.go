@@ -22,17 +22,24 @@ const (
 	maxWordBytes = 64
 )
 
-var stopWords = func() map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(`a about also am an and any are as at be because been being both but by can could
+var stopWords = setOf(`a about also am an and any are as at be because been being both but by can could
 		d did do does doing for from had has have having he hello her here hers hey hi him his how i if in into is it its
 		just kindly like ll m may me might mine must my myself need of on or our ours please re really s shall she should so
 		some such t tell than thank thanks that the their theirs them then there these they this those to too us ve very want
-		was we were what when where whether which while who whom whose why will with would you your yours`) {
+		was we were what when where whether which while who whom whose why will with would you your yours`)
+
+// vagueWords fill a request without saying what it is about, yet are rare enough in descriptions to seem telling.
+var vagueWords = setOf(`able all assist assistance available based best certain detailed details different give good great
+	help information interested know let looking make more most new now one only other out particular possible provide
+	regarding related show something specific specifically suggest sure through trying up use using various way well`)
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
 		set[word] = true
 	}
 	return set
-}()
+}
 
 // isUnspaced reports whether r belongs to a script that is written without spaces between words.
 func isUnspaced(r rune) bool {
