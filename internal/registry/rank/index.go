@@ -65,8 +65,8 @@ next:
 		}
 		fresh = append(fresh, int32(position))
 	}
-	for i := len(parts) - 1; i >= 0; i-- {
-		if p := parts[i]; p.live <= 2*len(fresh) || 2*p.live < len(p.entries) {
+	for i, p := range slices.Backward(parts) {
+		if p.live <= 2*len(fresh) || 2*p.live < len(p.entries) {
 			fresh = append(fresh, slices.DeleteFunc(p.positions, func(position int32) bool { return position == gone })...)
 			parts, x.batches = slices.Delete(parts, i, i+1), slices.Delete(x.batches, i, i+1)
 		}
