@@ -24,5 +24,6 @@ func (a *App) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, log *
 	a.Registry.Start()
 	defer a.watch(log)()
 	defer background(a.Registry.KeepIndexed)()
+	defer background(a.Registry.KeepIndexed)()
 	return a.gateway.ServeStdio(ctx, in, out)
 }
