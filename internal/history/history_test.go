@@ -97,10 +97,12 @@ func TestEventsAreCoalescedAndEndWithTheNewestCall(t *testing.T) {
 		log.Add(Entry{ID: strconv.Itoa(i)})
 	}
 	seen := 0
-	for message := range subscription.Events() {
-		if seen++; message.Type == "call" && message.ID == "999" {
-			break
+	for newest := ""; newest != "999"; {
+		messages, err := subscription.Take(t.Context())
+		if err != nil {
+			t.Fatal(err)
 		}
+		seen, newest = seen+len(messages), messages[len(messages)-1].ID
 	}
 	if seen >= 500 {
 		t.Errorf("%d events", seen)

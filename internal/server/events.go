@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -9,12 +10,11 @@ import (
 	"github.com/coder/websocket"
 
 	"tct/internal/diag"
-	"tct/internal/document"
 	"tct/internal/events"
 )
 
 const (
-	// A client that falls this many events behind is dropped, and catches up when it reconnects.
+	// A client that falls behind on this many tasks is dropped, and catches up when it reconnects.
 	eventBuffer  = 1 << 14
 	writeTimeout = 10 * time.Second
 	// Proxies close a socket that is silent for a minute.
@@ -31,54 +31,48 @@ func (s *Server) events(w http.ResponseWriter, r *http.Request) error {
 	subscription := s.Bus.Subscribe(eventBuffer)
 	defer subscription.Close()
 	// The guard has checked the origin.
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	batcher := &frameBatcher{ResponseWriter: w}
+	conn, err := websocket.Accept(batcher, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err != nil {
 		return nil // Accept has answered
 	}
 	defer func() { _ = conn.CloseNow() }()
 	ctx := conn.CloseRead(r.Context())
-	ping := time.NewTicker(pingInterval)
-	defer ping.Stop()
 	for brief := r.URL.Query().Has("brief"); err == nil; {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ping.C:
-			err = within(ctx, conn.Ping)
-		case message, open := <-subscription.Events():
-			switch {
-			case !open:
-				return nil
-			case brief:
-				err = nudge(ctx, conn, message, subscription.Events())
-			default:
-				err = send(ctx, conn, message.JSON())
-			}
+		var messages []*events.Message
+		switch messages, err = nextEvents(ctx, conn, subscription); {
+		case err != nil:
+		case brief:
+			err = batcher.send(conn, bare(messages))
+			time.Sleep(nudgeGap)
+		default:
+			err = batcher.send(conn, messages)
 		}
 	}
 	return nil
 }
 
-func within(ctx context.Context, write func(context.Context) error) error {
+// nextEvents pings only a silent socket, since a client with a backlog would answer late.
+func nextEvents(ctx context.Context, conn *websocket.Conn, subscription *events.Subscription) ([]*events.Message, error) {
+	silence, stopWaiting := context.WithTimeout(ctx, pingInterval)
+	defer stopWaiting()
+	messages, err := subscription.Take(silence)
+	if !errors.Is(err, context.DeadlineExceeded) {
+		return messages, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	return write(ctx)
+	return nil, conn.Ping(ctx)
 }
 
-func send(ctx context.Context, conn *websocket.Conn, data []byte) error {
-	return within(ctx, func(ctx context.Context) error { return conn.Write(ctx, websocket.MessageText, data) })
-}
-
-func nudge(ctx context.Context, conn *websocket.Conn, first *events.Message, waiting <-chan *events.Message) error {
-	types := map[string]bool{first.Type: true}
-	for range len(waiting) {
-		types[(<-waiting).Type] = true
-	}
-	for eventType := range types {
-		if err := send(ctx, conn, document.Marshal(events.Event{Type: eventType})); err != nil {
-			return err
+// bare returns one event of each type, with nothing but its type.
+func bare(messages []*events.Message) (kinds []*events.Message) {
+	seen := map[string]bool{}
+	for _, message := range messages {
+		if !seen[message.Type] {
+			seen[message.Type] = true
+			kinds = append(kinds, &events.Message{Event: events.Event{Type: message.Type}})
 		}
 	}
-	time.Sleep(nudgeGap)
-	return nil
+	return kinds
 }

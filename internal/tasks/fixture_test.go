@@ -117,3 +117,12 @@ func (f *fixture) checkCounts() {
 		f.t.Errorf("memory had %+v, the database has %+v", before, f.Counts())
 	}
 }
+
+func (f *fixture) take(subscription *events.Subscription) []*events.Message {
+	f.t.Helper()
+	messages, err := subscription.Take(f.t.Context())
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return messages
+}

@@ -65,6 +65,7 @@ type entry struct {
 	cancel  context.CancelFunc
 	changed chan struct{} // made by a waiter, and closed at the next change
 	removed bool
+	series  *events.Series
 	// unsaved is how the task ended, while the database cannot be told.
 	unsaved *ending
 	// Whether there is progress that no event, or no write, has carried yet.
@@ -158,7 +159,7 @@ func (q *Queue) commit(ctx context.Context, t transition) (bool, error) {
 // The methods from here on keep memory in step, and are called with the mutex held.
 
 func (q *Queue) admit(e *entry) {
-	q.live[e.id] = e
+	q.live[e.id], e.series = e, &events.Series{}
 	e.place = q.waiting.PushBack(e)
 	q.startable.send()
 }
@@ -194,7 +195,7 @@ func (q *Queue) announce(e *entry) {
 		task.Result, task.Partial = nil, true
 	}
 	task.Partial = task.Partial || task.Arguments == nil
-	q.bus.Publish(events.Event{Type: "task", Task: task})
+	q.bus.Publish(events.Event{Type: "task", Task: task, Series: e.series})
 }
 
 func (e *entry) wake() {

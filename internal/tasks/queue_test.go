@@ -25,10 +25,12 @@ func TestOutcomesAndTheirEvents(t *testing.T) {
 		if task.Status != row.status || task.Text().ZH != row.chinese || task.StartedAt.IsZero() || task.CompletedAt.Before(task.StartedAt) {
 			t.Errorf("%s: %+v", row.name, task)
 		}
-		for _, want := range []Status{Pending, Running, row.status} {
-			if got := (<-subscription.Events()).Task.(Task); got.Status != want {
-				t.Errorf("%s: event %s, want %s", row.name, got.Status, want)
-			}
+		var announced []Status
+		for _, message := range f.take(subscription) {
+			announced = append(announced, message.Task.(Task).Status)
+		}
+		if want := []Status{Pending, Running, row.status}; !slices.Equal(announced, want) {
+			t.Errorf("%s: events %s, want %s", row.name, announced, want)
 		}
 	}
 }
@@ -52,8 +54,8 @@ func TestLargeValuesStayOutOfEvents(t *testing.T) {
 	if !slices.Equal(task.Arguments, large) || !slices.Equal(task.Result, large) {
 		t.Error("the task lost its values")
 	}
-	for range 3 {
-		if event := (<-subscription.Events()).JSON(); len(event) > 500 || !strings.Contains(string(event), `"partial":true`) {
+	for _, message := range f.take(subscription) {
+		if event := message.JSON(); len(event) > 500 || !strings.Contains(string(event), `"partial":true`) {
 			t.Errorf("event %.500s", event)
 		}
 	}
@@ -181,7 +183,7 @@ func TestProgressIsVisibleAtOnceAndCoalesced(t *testing.T) {
 	f.serve()
 	id := f.add("chatty")
 	progress := <-reporter
-	subscription := f.bus.Subscribe(1000)
+	subscription := f.bus.Subscribe(20_000)
 	for _, row := range [][2]float64{{250, 100}, {30, 30}, {math.NaN(), 30}, {-1, 30}} {
 		progress(row[0], "broken \xff")
 		if got, listed := f.get(id).Progress, f.list(Query{}).Tasks[0].Progress; got != row[1] || listed != row[1] {
@@ -192,10 +194,9 @@ func TestProgressIsVisibleAtOnceAndCoalesced(t *testing.T) {
 		progress(50, strconv.Itoa(i))
 	}
 	seen := 0
-	for message := range subscription.Events() {
-		if seen++; message.Task.(Task).Message == "9999" {
-			break
-		}
+	for latest := ""; latest != "9999"; {
+		messages := f.take(subscription)
+		seen, latest = seen+len(messages), messages[len(messages)-1].Task.(Task).Message
 	}
 	close(f.proceed)
 	f.wait(id)
