@@ -15,7 +15,7 @@ import (
 
 const sessionLife = 365 * 24 * time.Hour
 
-// sessions caches the cookies' hashes that the database is known to hold.
+// sessions caches the cookies' hashes that the database is known to hold, and keeps those that it could not take.
 type sessions struct{ known sync.Map }
 
 type browserKey struct{}
@@ -89,8 +89,11 @@ func (s *Server) browser(r *http.Request) (string, error) {
 
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request) error {
 	value := rand.Text()
-	if err := s.DB.AddSession(r.Context(), s.sessionHash(value)); err != nil {
-		return err
+	hash := s.sessionHash(value)
+	// A full disk must not lock out the people who come to look into it.
+	if err := s.DB.AddSession(r.Context(), hash); err != nil {
+		s.Log.Warn("a sign-in could not be stored, and lasts only until the server stops", "error", err)
+		s.sessions.known.Store(string(hash), true)
 	}
 	// Lax, since a link in a chat or a terminal must arrive signed in. No GET changes anything.
 	http.SetCookie(w, &http.Cookie{

@@ -47,7 +47,7 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	db := &DB{}
 	if err := db.openFolder(ctx, dir); err != nil {
 		_ = db.Close() // the first error is the cause
-		return nil, diag.T("cannot open the data folder %s: %v", "无法打开数据目录 %s：%v", dir, err)
+		return nil, diag.T("cannot open the data folder %s: %v", "无法打开数据目录 %s：%v", dir, blameDisk(err))
 	}
 	return db, nil
 }
@@ -81,10 +81,10 @@ func (db *DB) openFolder(ctx context.Context, dir string) error {
 		return err
 	}
 	path := filepath.Join(dir, databaseFile)
-	if db.readers, err = db.openPool(address(path, "query_only(1)"), readers); err != nil {
+	if err := refuseNewer(ctx, path); err != nil {
 		return err
 	}
-	if err := db.refuseNewer(ctx); err != nil {
+	if db.readers, err = db.openPool(address(path, "query_only(1)"), readers); err != nil {
 		return err
 	}
 	return db.openWriter(ctx, address(path, "journal_mode(WAL)", "synchronous(FULL)", "journal_size_limit(67108864)"))
@@ -140,13 +140,23 @@ func migrator(pool *sql.DB) (*goose.Provider, error) {
 }
 
 // refuseNewer looks at the schema's version through a connection that cannot write.
-func (db *DB) refuseNewer(ctx context.Context) error {
+func refuseNewer(ctx context.Context, path string) error {
+	source := address(path, "query_only(1)")
+	// Closing would fold a crash's log into the database. With no log, a read-only connection would leave one.
+	if _, err := os.Stat(path + "-wal"); err == nil {
+		source += "&mode=ro"
+	}
+	pool, err := sql.Open("sqlite", source)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
 	var migrated bool
-	err := db.readers.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = ?`, goose.DefaultTablename).Scan(&migrated)
+	err = pool.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = ?`, goose.DefaultTablename).Scan(&migrated)
 	if err != nil || !migrated {
 		return err
 	}
-	provider, err := migrator(db.readers)
+	provider, err := migrator(pool)
 	if err != nil {
 		return err
 	}

@@ -3,13 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 
 	"tct/internal/diag"
 )
@@ -180,18 +177,4 @@ func (w *writer) commit(batch []queued) {
 		}
 		w.room.Release(change.weight())
 	}
-}
-
-// explain words SQLite's errors for people, and leaves a change's own errors as they are.
-func explain(err error) error {
-	cause, ok := errors.AsType[*sqlite.Error](err)
-	if !ok {
-		return err
-	}
-	switch cause.Code() & 0xff {
-	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN:
-		return diag.T("cannot write to the database: the data folder's disk is full or not writable (%v)",
-			"无法写入数据库：数据目录所在磁盘已满或不可写（%v）", err)
-	}
-	return diag.T("cannot write to the database: %v", "无法写入数据库：%v", err)
 }
