@@ -6,7 +6,7 @@ ARG NODE_IMAGE=node:22-bookworm-slim
 ARG PYTHON_IMAGE=python:3.13-slim-bookworm
 
 FROM ${BUILD_IMAGE} AS build
-ARG VERSION=dev
+ARG VERSION
 ENV CGO_ENABLED=0 GOFLAGS="'-ldflags=-s -w -X tct/internal/cli.version=${VERSION}'"
 WORKDIR /src
 COPY . .

@@ -15,6 +15,7 @@ gather() {
 	folder=$work/$1
 	shift
 	cp -RL --parents "$@" "$folder"
+	chmod -R a+rX "$folder"
 }
 
 # commit IMAGE [OPTION...] makes localhost/IMAGE from its folder, with options of buildah config.
@@ -29,7 +30,10 @@ commit() {
 
 gather go /etc/ssl/certs/ca-certificates.crt
 mkdir -p "$work/go/tmp" "$work/go/usr/local/go"
-commit go --env HOME=/root --env GOPROXY=off --env GOCACHE=/host/build --env GOMODCACHE=/host/modules
+# vfs copies an image whole at each use, so the toolchain goes without its tests and its own source.
+tar -chf - -C "$(go env GOROOT)" --exclude testdata --exclude '*_test.go' --exclude src/cmd VERSION go.env bin/go lib pkg src |
+	tar -xf - -C "$work/go/usr/local/go"
+commit go --env GOROOT=/usr/local/go --env HOME=/root --env GOPROXY=off --env GOCACHE=/host/build --env GOMODCACHE=/host/modules
 
 node=$(node -p process.execPath)
 install -D "$node" "$work/node/usr/local/bin/node"
@@ -49,7 +53,7 @@ go list -deps ./cmd/server >/dev/null # fills the module cache, which the build 
 # start [OPTION...] builds an image, and makes the container that run uses.
 start() {
 	b bud -q --pull-never --format docker --isolation chroot -t localhost/tct "$@" \
-		-v "$(go env GOROOT):/usr/local/go:ro" -v "$(go env GOCACHE):/host/build" -v "$(go env GOMODCACHE):/host/modules:ro" \
+		-v "$(go env GOCACHE):/host/build" -v "$(go env GOMODCACHE):/host/modules:ro" \
 		--build-arg BUILD_IMAGE=localhost/go --build-arg NODE_IMAGE=localhost/node --build-arg PYTHON_IMAGE=localhost/python \
 		--build-arg VERSION=0.0.0-check . >/dev/null
 	container=$(b from --pull-never localhost/tct)
