@@ -72,6 +72,9 @@ func readDialect(text string, dialect Dialect) []Call {
 	var calls []Call
 	firstCall := make([]int, len(s.blocks))
 	for i, b := range s.blocks {
+		if len(calls) > maxCalls {
+			return calls
+		}
 		firstCall[i] = len(calls)
 		calls = append(calls, b.entries()...)
 	}

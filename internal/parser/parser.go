@@ -126,6 +126,9 @@ func (o Options) Check() error {
 // The options must have passed [Options.Check].
 func Read(text string, o Options) Reply {
 	reply := readAny(text, o)
+	if reply.overflows() {
+		return tooManyCalls()
+	}
 	numberCalls(reply.Calls)
 	return reply
 }
@@ -152,6 +155,9 @@ func readAny(text string, o Options) Reply {
 // readTextCompared is readText, with what the VCP runtimes would do differently.
 func readTextCompared(text, format string) ([]Call, []diag.Diagnostic) {
 	calls := readText(text, format)
+	if len(calls) > maxCalls {
+		return calls, nil
+	}
 	// A runtime may run a block that the default reading does not even see.
 	if (format == "" || format == "vcp") && strings.Contains(text, startMarker) || slices.ContainsFunc(calls, func(c Call) bool { return c.Format == "vcp" }) {
 		return compareDialects(text, calls)

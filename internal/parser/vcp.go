@@ -127,7 +127,9 @@ func (r *vcpReader) addCalls(b *block) {
 	if b.where == inAnswer && b.errors == 0 && slices.ContainsFunc(b.fields, field.startsCall) {
 		if batch := b.splitBatch(call); batch != nil {
 			batch[0].Diagnostics = b.inTextOrder()
-			r.calls = append(r.calls, batch...)
+			for _, each := range batch {
+				r.add(each)
+			}
 			return
 		}
 	}
@@ -141,6 +143,9 @@ func (r *vcpReader) addCalls(b *block) {
 }
 
 func (r *vcpReader) add(call Call) {
+	if len(r.calls) > maxCalls {
+		return
+	}
 	if len(r.calls) == cap(r.calls) { // append alone grows a long list in steps too small for entries this large
 		r.calls = slices.Grow(r.calls, max(len(r.calls), 2))
 	}

@@ -83,7 +83,11 @@ type wirePart struct {
 	leaked int
 }
 
-func (c *conversation) report(d diag.Diagnostic) { c.diagnostics = append(c.diagnostics, d) }
+func (c *conversation) report(d diag.Diagnostic) {
+	if len(c.diagnostics) <= maxCalls {
+		c.diagnostics = append(c.diagnostics, d)
+	}
+}
 
 func (c *conversation) begin(assistant bool) *wireMessage {
 	m := &wireMessage{number: c.number, assistant: assistant}

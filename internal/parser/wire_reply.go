@@ -21,9 +21,14 @@ func (c *conversation) reply(length int) Reply {
 			}
 		}
 	}
+	if calls > maxCalls {
+		return tooManyCalls()
+	}
 	reply.Calls = slices.Grow(reply.Calls, calls)
 	for _, m := range c.messages {
-		c.addMessage(&reply, m)
+		if c.addMessage(&reply, m); reply.overflows() {
+			return tooManyCalls()
+		}
 	}
 	c.pair(&reply)
 	if c.broken != nil && !slices.ContainsFunc(reply.Calls, func(call Call) bool { return slices.Contains(call.Diagnostics, *c.broken) }) {
