@@ -52,7 +52,7 @@ func New(config Config) (*App, error) {
 	a.Sandbox = &sandbox.Sandbox{
 		Registry: a.Registry, Secrets: secrets, Tasks: a.tasks, Policy: config.policy(),
 		Limits: sandbox.Limits{
-			Values:      document.Limits{Depth: limits.Nesting, Digits: limits.Digits},
+			Values:      document.Limits{Depth: limits.Nesting, Digits: limits.Digits, Count: limits.Values},
 			ResultBytes: int(limits.Result), CallTimeout: limits.CallTimeout, TaskTimeout: limits.TaskTimeout,
 		},
 	}

@@ -44,6 +44,7 @@ type Limits struct {
 	Body          Size          `json:"body"`
 	Nesting       int           `json:"nesting"`
 	Digits        int           `json:"digits"`
+	Values        int           `json:"values"`
 	Result        Size          `json:"result"`
 	Preview       Size          `json:"preview"`
 	CallTimeout   time.Duration `json:"callTimeout"`
@@ -75,7 +76,7 @@ func (s *Size) UnmarshalText(text []byte) error {
 // DefaultLimits returns the limits that hold where tct.yaml sets none.
 func DefaultLimits() Limits {
 	return Limits{
-		Body: 16 << 20, Nesting: document.DefaultLimits.Depth, Digits: document.DefaultLimits.Digits,
+		Body: 16 << 20, Nesting: document.DefaultLimits.Depth, Digits: document.DefaultLimits.Digits, Values: document.DefaultLimits.Count,
 		Result: 16 << 20, Preview: 64 << 10, CallTimeout: time.Minute, TaskTimeout: time.Hour,
 		RunningTasks: 32, PendingTasks: 100_000, Workers: 8, WorkerIdle: 5 * time.Minute,
 		ProgressLines: 200, HistoryCalls: 10_000, HistorySize: 1 << 30,

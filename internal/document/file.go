@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,9 +35,26 @@ func DecodeText(data []byte) (string, error) {
 	return string(text), nil
 }
 
+// maxFileBytes leaves room for the traces of a large run.
+const maxFileBytes = 256 << 20
+
+// ReadBytes is [os.ReadFile] with a bound, for a path that names a dump or a device by mistake.
+func ReadBytes(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("%s: %w", path, diag.T("the file is larger than %d MiB", "文件超过了 %d MiB", maxFileBytes>>20))
+	}
+	return data, err
+}
+
 // ReadText reads a user's text file.
 func ReadText(path string) (string, error) {
-	data, err := os.ReadFile(path)
+	data, err := ReadBytes(path)
 	if err != nil {
 		return "", err
 	}
@@ -107,27 +125,9 @@ const maxSyntaxDepth = 10_000
 // tooDeepAt returns the offset of the first bracket past maxSyntaxDepth, or -1.
 // The comment reader recurses with no bound of its own, and a stack overflow ends the program.
 func tooDeepAt(text string) int {
-	depth, closer := 0, "" // closer ends the string or comment that is open
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case closer == `"` && c == '\\':
-			i++
-		case closer != "":
-			if strings.HasPrefix(text[i:], closer) {
-				i, closer = i+len(closer)-1, ""
-			}
-		case c == '"':
-			closer = `"`
-		case strings.HasPrefix(text[i:], "//"):
-			closer = "\n"
-		case strings.HasPrefix(text[i:], "/*"):
-			i, closer = i+1, "*/"
-		case c == ']' || c == '}':
-			depth--
-		case c == '[' || c == '{':
-			if depth++; depth > maxSyntaxDepth {
-				return i
-			}
+	for offset, depth := range punctuation(text) {
+		if depth > maxSyntaxDepth {
+			return offset
 		}
 	}
 	return -1

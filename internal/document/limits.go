@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -15,10 +16,59 @@ type Limits struct {
 	Depth int
 	// Digits bounds both a number's length and its exponent.
 	Digits int
+	// Count bounds the values in one text, each of which takes about 100 bytes once it is read. Zero is no bound.
+	Count int
 }
 
 // DefaultLimits apply unless tct.yaml says otherwise.
-var DefaultLimits = Limits{Depth: 200, Digits: 1000}
+var DefaultLimits = Limits{Depth: 200, Digits: 1000, Count: 2_000_000}
+
+// CheckText returns a message if the JSON in text, whole or not, holds too many values. It builds none of them.
+func (l Limits) CheckText(text string) diag.Text {
+	if l.Count == 0 || len(text) <= l.Count || strings.Count(text, ",")+strings.Count(text, "[")+strings.Count(text, "{") <= l.Count {
+		return diag.Text{}
+	}
+	count := 0
+	for range punctuation(text) {
+		if count++; count > l.Count {
+			return diag.T("The JSON holds more than %d values (limits.values).", "JSON 中的值超过了 %d 个（limits.values）。", l.Count)
+		}
+	}
+	return diag.Text{}
+}
+
+// punctuation yields the offset and depth of each opening bracket and of each comma inside brackets.
+// It passes over strings and comments.
+func punctuation(text string) iter.Seq2[int, int] {
+	return func(yield func(offset, depth int) bool) {
+		depth, closer := 0, "" // closer ends the string or comment that is open
+		for i := 0; i < len(text); i++ {
+			switch c := text[i]; {
+			case closer == `"` && c == '\\':
+				i++
+			case closer != "":
+				if strings.HasPrefix(text[i:], closer) {
+					i, closer = i+len(closer)-1, ""
+				}
+			case c == '"' && depth > 0:
+				closer = `"`
+			case strings.HasPrefix(text[i:], "//"):
+				closer = "\n"
+			case strings.HasPrefix(text[i:], "/*"):
+				i, closer = i+1, "*/"
+			case c == ']' || c == '}':
+				depth = max(depth-1, 0)
+			case c == '[' || c == '{':
+				depth++
+				fallthrough
+			case c == ',' && depth > 0:
+				if !yield(i, depth) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // Check returns a message that names the limit which v passes, or no text.
 func (l Limits) Check(v *Value) diag.Text { return l.check(v, 1) }

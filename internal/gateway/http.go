@@ -61,6 +61,10 @@ func (g *Gateway) serveSessionless(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+	if fault := g.options.Sandbox.Limits.Values.CheckText(string(body)); !fault.IsZero() {
+		http.Error(w, fault.EN, http.StatusRequestEntityTooLarge)
+		return
+	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	var message struct {
 		Method string `json:"method"`

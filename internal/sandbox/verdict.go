@@ -91,7 +91,12 @@ func (r *Report) OK() bool {
 
 // Judge parses a model's reply and says what would become of each call. It runs nothing.
 func (s *Sandbox) Judge(ctx context.Context, text string, options parser.Options) *Report {
-	reply := parser.Read(text, options)
+	var reply parser.Reply
+	if fault := s.Limits.Values.CheckText(text); fault.IsZero() {
+		reply = parser.Read(text, options)
+	} else {
+		reply = parser.Refused(fault)
+	}
 	report := &Report{Calls: make([]Verdict, len(reply.Calls)), Diagnostics: reply.Diagnostics, Format: reply.Format, Answer: reply.Answer, Usage: reply.Usage}
 	judge := judge{Sandbox: s, text: text, resolved: map[[3]string]resolution{}}
 	locator := diag.NewLocator(text)

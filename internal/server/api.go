@@ -39,7 +39,7 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request) error {
 		DryRun    bool            `json:"dryRun"`
 		Raw       bool            `json:"raw"`
 	}
-	if err := readJSON(r, &body); err != nil {
+	if err := s.readJSON(r, &body); err != nil {
 		return err
 	}
 	if body.Name == "" {
@@ -77,7 +77,7 @@ func (s *Server) parse(w http.ResponseWriter, r *http.Request) error {
 		Dialect string  `json:"dialect"`
 		Format  string  `json:"format"`
 	}
-	if err := readJSON(r, &body); err != nil {
+	if err := s.readJSON(r, &body); err != nil {
 		return err
 	}
 	if body.Text == nil {

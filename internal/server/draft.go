@@ -31,6 +31,9 @@ func (s *Server) readDraft(r *http.Request) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.checkValues(form.Get("json")); err != nil {
+		return nil, err
+	}
 	method, failure := s.resolve(r.Context(), form.Get("method"))
 	if failure != nil {
 		return nil, refuse(http.StatusNotFound, failure.Code, failure.Message)

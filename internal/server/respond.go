@@ -102,9 +102,20 @@ func readBody(r *http.Request) (string, error) {
 	return text, nil
 }
 
-func readJSON(r *http.Request, into any) error {
+// checkValues refuses JSON that would take too much memory to read.
+func (s *Server) checkValues(text string) error {
+	if fault := s.Sandbox.Limits.Values.CheckText(text); !fault.IsZero() {
+		return refuse(http.StatusRequestEntityTooLarge, "too_large", fault)
+	}
+	return nil
+}
+
+func (s *Server) readJSON(r *http.Request, into any) error {
 	text, err := readBody(r)
 	if err != nil {
+		return err
+	}
+	if err := s.checkValues(text); err != nil {
 		return err
 	}
 	file, err := document.Parse("body", text)

@@ -12,7 +12,7 @@ func (s *Server) search(w http.ResponseWriter, r *http.Request) error {
 		Queries []string `json:"queries"`
 		Limit   *int     `json:"limit"`
 	}
-	if err := readJSON(r, &body); err != nil {
+	if err := s.readJSON(r, &body); err != nil {
 		return err
 	}
 	limit := registry.DefaultMatches

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -32,10 +31,10 @@ type manifest struct {
 
 func readManifest(dir string) (*manifest, error) {
 	m, path := &manifest{}, filepath.Join(dir, Manifest)
-	data, err := os.ReadFile(path)
+	data, err := document.ReadBytes(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		m.blocked, path = true, filepath.Join(dir, BlockedManifest)
-		data, err = os.ReadFile(path)
+		data, err = document.ReadBytes(path)
 	}
 	if err != nil {
 		return nil, err
