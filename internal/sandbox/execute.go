@@ -40,12 +40,8 @@ func (s *Sandbox) execute(ctx context.Context, method *registry.Method, request 
 			}
 		},
 	}
-	limit := s.Limits.CallTimeout
-	if method.Async || request.taskID != "" {
-		limit = s.Limits.TaskTimeout
-	}
 	terms := s.Policy.terms(method)
-	limit = cmp.Or(request.Timeout, terms.timeout, method.Timeout, limit)
+	limit := s.timeLimit(method, request, terms)
 	run := method.Tool.Source().Call
 	if result.Mocked { // a rate limit spares the real tool, which a mock does too
 		run, terms.rates = s.stage.Call, nil
@@ -66,7 +62,7 @@ func (s *Sandbox) execute(ctx context.Context, method *registry.Method, request 
 		if terms.retries == 0 {
 			break
 		}
-		wait, again := terms.pause(tries, output.Failure, limit)
+		wait, again := terms.pause(tries, output.Failure, limit.Duration)
 		result.Attempts = append(result.Attempts, Attempt{result.Status, result.Code, result.Error, Milliseconds(time.Since(started)), Milliseconds(wait)})
 		if !again {
 			break
@@ -77,6 +73,22 @@ func (s *Sandbox) execute(ctx context.Context, method *registry.Method, request 
 		}
 	}
 	result.Logs = logs.lines()
+}
+
+// A timeLimit knows the setting that it comes from.
+type timeLimit struct {
+	time.Duration
+	setting string
+}
+
+func (s *Sandbox) timeLimit(method *registry.Method, request Request, terms terms) timeLimit {
+	if own := cmp.Or(request.Timeout, terms.timeout, method.Timeout); own != 0 {
+		return timeLimit{own, "timeout"}
+	}
+	if method.Async || request.taskID != "" {
+		return timeLimit{s.Limits.TaskTimeout, "limits.taskTimeout"}
+	}
+	return timeLimit{s.Limits.CallTimeout, "limits.callTimeout"}
 }
 
 // pause says whether to try again, and after how long. A tool that asks for more than the call's own time limit gets no retry.
@@ -90,8 +102,8 @@ func (t terms) pause(tries int, failure *registry.Failure, limit time.Duration) 
 	return max(failure.RetryAfter, backoff+rand.N(backoff/4+1)), true
 }
 
-func timedOut(name string, limit time.Duration) registry.Output {
-	return registry.Fail(registry.CodeTimeout, diag.T("%s did not finish within %s and was stopped.", "%s 未在 %s 内完成，已被终止。", name, limit))
+func timedOut(name string, limit timeLimit) registry.Output {
+	return registry.Fail(registry.CodeTimeout, diag.T("%s did not finish within %s and was stopped (%s).", "%s 未在 %s 内完成，已被终止（%s）。", name, limit.Duration, limit.setting))
 }
 
 func cancelled() registry.Output {
@@ -113,8 +125,8 @@ func checkOutput(method *registry.Method, data jsontext.Value) *registry.Failure
 }
 
 // attempt calls a source once, within a time limit.
-func attempt(ctx context.Context, run func(context.Context, registry.Call) registry.Output, call registry.Call, limit time.Duration) (output registry.Output) {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, errTimeout)
+func attempt(ctx context.Context, run func(context.Context, registry.Call) registry.Output, call registry.Call, limit timeLimit) (output registry.Output) {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit.Duration, errTimeout)
 	defer cancel()
 	defer func() {
 		if cause := recover(); cause != nil {

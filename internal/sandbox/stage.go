@@ -89,7 +89,7 @@ func (s *Sandbox) awaitTask(ctx context.Context, receipt *Result, limit time.Dur
 	case waiting.Err() != nil:
 		_, _ = queue.Cancel(context.WithoutCancel(ctx), receipt.TaskID) // it may have just ended
 		if receipt.settle(cancelled().Failure); ctx.Err() == nil {
-			receipt.settle(timedOut(receipt.Name, limit).Failure)
+			receipt.settle(timedOut(receipt.Name, timeLimit{limit, "timeout"}).Failure)
 		}
 	case err != nil:
 		return nil, err
