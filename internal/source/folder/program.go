@@ -1,12 +1,14 @@
 package folder
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"regexp"
 	"strings"
 
 	"tct/internal/diag"
+	"tct/internal/document"
 	"tct/internal/process"
 	"tct/internal/registry"
 )
@@ -45,7 +47,8 @@ func (p *program) environment() (process.Env, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.environmentWith(append(namedVariables(string(code)), p.envNames...)), nil
+	text, _ := document.DecodeText(code) // Node also runs code whose comments are not UTF-8
+	return p.environmentWith(append(namedVariables(cmp.Or(text, string(code))), p.envNames...)), nil
 }
 
 // environmentWith lets a variable that the tool names override its .env, as dotenv does. The host learns of the secrets.

@@ -141,17 +141,23 @@ function onUncaught(error) {
   if (run) finish(run, { fault: "uncaught", message: describe(error) });
 }
 
-// The next two functions also run on the thread of the module hooks, which has only the names given in HOOKS.
+// The next three functions also run on the thread of the module hooks, which has only the names given in HOOKS.
 
 /** Whether a file is the tool's own JavaScript, whose syntax decides its module kind. @param {string} file */
 function isOwn(file) {
   return file.startsWith(folder) && file.endsWith(".js") && !file.slice(folder.length).split(path.sep).includes("node_modules");
 }
 
+/** Reads code as UTF-8, or as the UTF-16 that its byte order mark says. @param {string} file */
+function readCode(file) {
+  const bytes = fs.readFileSync(file);
+  return new TextDecoder(bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8").decode(bytes);
+}
+
 /** @param {string} file @returns {unknown} What keeps a file from being CommonJS, if anything does. */
 function commonJSFault(file) {
   try {
-    vm.compileFunction(fs.readFileSync(file, "utf8"), ["exports", "require", "module", "__filename", "__dirname"], { filename: file });
+    vm.compileFunction(readCode(file), ["exports", "require", "module", "__filename", "__dirname"], { filename: file });
     return undefined;
   } catch (error) {
     return error;
@@ -161,11 +167,15 @@ function commonJSFault(file) {
 const HOOKS = `
   import fs from "node:fs"; import path from "node:path"; import vm from "node:vm"; import { fileURLToPath } from "node:url";
   const folder = ${stringify(folder)};
-  ${isOwn} ${commonJSFault}
+  ${isOwn} ${readCode} ${commonJSFault}
   export async function resolve(specifier, context, next) {
     const found = await next(specifier, context);
     const file = found.url.startsWith("file:") ? fileURLToPath(found.url) : "";
     return isOwn(file) ? { ...found, format: commonJSFault(file) ? "module" : "commonjs" } : found;
+  }
+  export async function load(url, context, next) {
+    const file = url.startsWith("file:") ? fileURLToPath(url) : "";
+    return isOwn(file) && context.format === "module" ? { format: "module", source: readCode(file), shortCircuit: true } : next(url, context);
   }`;
 
 /** Loads the handler by its syntax, whatever a package.json above it says. @returns {Promise<unknown>} */
@@ -173,10 +183,10 @@ async function importHandler() {
   const requireOwn = Module.createRequire(handlerPath);
   const standard = requireOwn.extensions[".js"];
   requireOwn.extensions[".js"] = (/** @type {any} */ module, file) =>
-    isOwn(file) && !commonJSFault(file) ? module._compile(fs.readFileSync(file, "utf8"), file, "commonjs") : standard(module, file);
+    isOwn(file) && !commonJSFault(file) ? module._compile(readCode(file), file, "commonjs") : standard(module, file);
   const fault = commonJSFault(handlerPath);
   if (!fault && !handlerPath.endsWith(".mjs")) return requireOwn(handlerPath);
-  const source = fs.readFileSync(handlerPath, "utf8");
+  const source = readCode(handlerPath);
   if (fault && !/\b(?:import|export)\b/.test(source)) throw fault;
   Module.register(`data:text/javascript,${encodeURIComponent(HOOKS)}`);
   try {
