@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"io"
 )
 
 // endBytes is how much is kept of each end of an overlong line.
@@ -22,6 +23,26 @@ func readLine(r *bufio.Reader, limit int) (line []byte, cut bool, err error) {
 			return bytes.TrimRight(line, "\r\n"), cut, err
 		}
 	}
+}
+
+// mostSkipped is how far past the limit a line is followed, in the hope of an end that keeps the session usable.
+const mostSkipped = 128 << 20
+
+// A lineWatch passes a stream on, and ends the session if one line of it seems endless.
+type lineWatch struct {
+	io.Reader
+	session *session
+	length  int
+}
+
+func (w *lineWatch) Read(buffer []byte) (int, error) {
+	n, err := w.Reader.Read(buffer)
+	if bytes.IndexByte(buffer[:n], '\n') >= 0 {
+		w.length = 0
+	} else if w.length += n; w.length-w.session.limit > mostSkipped {
+		w.session.end(errOversized)
+	}
+	return n, err
 }
 
 func keepEnds(text []byte) []byte { return append(text[:endBytes], text[len(text)-endBytes:]...) }

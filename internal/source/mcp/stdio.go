@@ -69,7 +69,7 @@ func startChild(c *session) (*child, error) {
 }
 
 func (p *child) readMessages(stdout io.Reader) {
-	lines := bufio.NewReaderSize(stdout, 64<<10)
+	lines := bufio.NewReaderSize(&lineWatch{Reader: stdout, session: p.session}, 64<<10)
 	for {
 		line, cut, end := readLine(lines, p.session.limit)
 		if text := p.session.received(bytes.TrimPrefix(line, []byte("\ufeff")), cut); text != nil {
