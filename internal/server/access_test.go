@@ -3,6 +3,7 @@ package server_test
 import (
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,7 +22,8 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		}
 		return nil
 	})
-	if err != nil || len(routes) < 20 {
+	// These are mounted from options that are empty here, and the walk must still see them.
+	if err != nil || !slices.Contains(routes, "POST /mcp") || !slices.Contains(routes, "GET /metrics") {
 		t.Fatalf("walked %v, %v", routes, err)
 	}
 	for _, route := range routes {
