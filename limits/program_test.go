@@ -100,6 +100,8 @@ func (endless) Read(buffer []byte) (int, error) {
 	return len(buffer), nil
 }
 
+var logLine = regexp.MustCompile(`(?m)^time=.*\n`)
+
 // A server is the dashboard of a project.
 type server struct {
 	project
@@ -125,7 +127,7 @@ func (p project) serve() *server {
 		http.DefaultClient.CloseIdleConnections()
 		_ = command.Process.Signal(os.Interrupt)
 		if _ = command.Wait(); !command.ProcessState.Success() {
-			p.t.Errorf("the server ended with %s: %.600s", command.ProcessState, log.String())
+			p.t.Errorf("the server ended with %s: %.3000s", command.ProcessState, logLine.ReplaceAllString(log.String(), ""))
 		}
 		return log.String()
 	})}

@@ -198,8 +198,15 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 // Lenient is the JSON option for what tools return, which is shown as it came.
 var Lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// Indent lays raw JSON out for people. Text that is not JSON comes back as it is.
+// Indent lays raw JSON out for people. Text that is not JSON comes back as it is,
+// and so does JSON so deep that its margins would dwarf it.
 func Indent(raw jsontext.Value) string {
+	room := 256<<10 + 16*len(raw)
+	for _, depth := range punctuation(string(raw)) {
+		if room -= 2 * depth; room < 0 {
+			return string(raw)
+		}
+	}
 	indented, err := jsontext.AppendFormat(nil, raw, jsontext.WithIndent("  "), Lenient)
 	if err != nil {
 		return string(raw)

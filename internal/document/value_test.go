@@ -133,3 +133,12 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestIndentLeavesVeryDeepJSONCompact(t *testing.T) {
+	for levels, compact := range map[int]bool{200: false, 9000: true} {
+		text := strings.Repeat("[", levels) + strings.Repeat("]", levels)
+		if got := Indent([]byte(text)); (got == text) != compact {
+			t.Errorf("%d levels took %d bytes", levels, len(got))
+		}
+	}
+}
