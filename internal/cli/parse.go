@@ -18,7 +18,7 @@ type parseCommand struct {
 }
 
 func (c *parseCommand) Run(t *terminal) error {
-	options := parser.Options{Format: c.Format, Dialect: parser.Dialect(c.Dialect)}
+	options := parser.Options{Format: c.Format, Dialect: parser.DialectNamed(c.Dialect)}
 	if err := options.Check(); err != nil {
 		return err
 	}

@@ -49,6 +49,14 @@ const (
 	Toolbox Dialect = "toolbox"
 )
 
+// DialectNamed returns the dialect that a user names. The default one is named "default", or not at all.
+func DialectNamed(name string) Dialect {
+	if name == "default" {
+		return Default
+	}
+	return Dialect(name)
+}
+
 // A Rendition is the calls that one dialect would execute for a block.
 type Rendition struct {
 	Dialect Dialect

@@ -26,7 +26,7 @@ var Samples = sync.OnceValue(func() (samples []templates.Sample) {
 })
 
 func readingOptions(format, dialect string) (parser.Options, error) {
-	options := parser.Options{Format: format, Dialect: parser.Dialect(dialect)}
+	options := parser.Options{Format: format, Dialect: parser.DialectNamed(dialect)}
 	if err := options.Check(); err != nil {
 		return options, badRequest(err)
 	}

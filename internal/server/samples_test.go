@@ -34,7 +34,7 @@ func TestSamplesShowWhatTheirNamesSay(t *testing.T) {
 func TestParseTakesADialectOrAFormat(t *testing.T) {
 	s := launch(t, testToken, app.Config{})
 	const block = `"<<<[TOOL_REQUEST]>>>tool_name:「始」echo「末」,command:「始」echo「末」,message1:「始」hi「末」<<<[END_TOOL_REQUEST]>>>"`
-	s.expect("POST /api/parse", `{"text":`+block+`}`, http.StatusOK, `"readings":[`)
+	s.expect("POST /api/parse", `{"dialect":"default","text":`+block+`}`, http.StatusOK, `"readings":[`)
 	s.expect("POST /api/parse", `{"dialect":"aio","text":`+block+`}`, http.StatusOK, `"raw":{"message":"hi"}`)
 	s.expect("POST /api/parse", `{"format":"hermes","text":`+block+`}`, http.StatusOK, `"calls":[]`)
 	s.expect("POST /api/parse", `{"dialect":"other","text":""}`, http.StatusBadRequest, "toolbox")
