@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := help
-.PHONY: help build run dev generate test lint generated bench soak cross dist check check-image check-compose check-install
+.PHONY: help build run dev generate test lint generated bench bench-peers soak cross dist check check-image check-compose check-install
 .NOTPARALLEL:
 
 # npm writes this file last, so its age tells whether the packages are current.
@@ -52,6 +52,9 @@ generated: $(NPM_PACKAGES) ## Check that generated files and go.mod are current
 
 bench: ## Run the benchmarks
 	go test -run '^$$' -bench . ./...
+
+bench-peers: build ## Time tct beside its peers; PEERS_DIR, PEERS_NODE and ROWS are optional
+	scripts/bench-peers.sh $(BINARY)
 
 soak: ## Run the long tests of crashes and load
 	go test -v -count 1 -tags soak -timeout 30m ./soak/...

@@ -13,6 +13,6 @@ module.exports = [
       "prefer-const": "error",
     },
   },
-  { files: ["web/js/**"], languageOptions: { globals: globals.browser } },
-  { ignores: ["web/js/**"], languageOptions: { globals: { ...globals.node, openclaw: "readonly" } } },
+  { files: ["web/js/**", "bench/peers/probe.js"], languageOptions: { globals: globals.browser } },
+  { ignores: ["web/js/**", "bench/peers/probe.js"], languageOptions: { globals: { ...globals.node, openclaw: "readonly" } } },
 ];
