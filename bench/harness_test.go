@@ -12,8 +12,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"tct/internal/app"
+	"tct/internal/cli"
 	"tct/internal/testenv"
 )
 
@@ -70,6 +72,10 @@ func (d *dashboard) do(b *testing.B, route, body, want string) string {
 	method, path, _ := strings.Cut(route, " ")
 	request, _ := http.NewRequest(method, d.url+path, strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+token)
+	if path == "/mcp" {
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Accept", "application/json, text/event-stream")
+	}
 	response, err := d.client.Do(request)
 	if err != nil {
 		b.Error(err)
@@ -77,6 +83,7 @@ func (d *dashboard) do(b *testing.B, route, body, want string) string {
 	}
 	defer response.Body.Close()
 	var answer strings.Builder
+	answer.Grow(max(int(response.ContentLength), 0))
 	_, _ = io.Copy(&answer, response.Body)
 	if response.StatusCode >= 300 || !strings.Contains(answer.String(), want) {
 		b.Errorf("%s: %s, without %q: %.300s", route, response.Status, want, answer.String())
@@ -92,6 +99,46 @@ func (d *dashboard) timeRoute(b *testing.B, name, route, body, want string) {
 			d.do(b, route, body, want)
 		}
 	})
+}
+
+// timeCommand times all of a command, in this process. It must succeed and print want.
+func timeCommand(b *testing.B, name, want string, args ...string) {
+	b.Run(name, func(b *testing.B) {
+		for b.Loop() {
+			var printed strings.Builder
+			if exit := cli.Run(b.Context(), args, nil, &printed, b.Output()); exit != 0 || !strings.Contains(printed.String(), want) {
+				b.Fatalf("exit status %d, without %q: %.300s", exit, want, &printed)
+			}
+		}
+	})
+}
+
+// beside times a call through the sandbox in turn with the same call made directly, so that drift hits both alike.
+func beside(b *testing.B, through, direct func()) {
+	through()
+	direct()
+	var sandboxed, alone time.Duration
+	for b.Loop() {
+		began := time.Now()
+		through()
+		between := time.Now()
+		direct()
+		sandboxed, alone = sandboxed+between.Sub(began), alone+time.Since(between)
+	}
+	b.ReportMetric(0, "ns/op") // it would be the sum of both calls
+	for unit, total := range map[string]time.Duration{"sandbox-ms": sandboxed, "direct-ms": alone, "added-ms": sandboxed - alone} {
+		b.ReportMetric(total.Seconds()*1000/float64(b.N), unit)
+	}
+}
+
+func (d *dashboard) awaitTasks(b *testing.B, completed int) {
+	queue, _ := d.Sandbox.Tasks(b.Context())
+	for queue.Counts().Completed < completed && !b.Failed() {
+		if queue.Counts().Failed > 0 {
+			b.Fatal("a task failed")
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 // flood sends n requests over all the connections.

@@ -26,21 +26,12 @@ func besideSDK(b *testing.B, target string, transport sdk.Transport) {
 		b.Fatal(err)
 	}
 	defer session.Close()
-	var through, alone time.Duration
-	for b.Loop() {
-		began := time.Now()
-		run(b, d.App, "mcp.echo", arguments)
-		between := time.Now()
+	beside(b, func() { run(b, d.App, "mcp.echo", arguments) }, func() {
 		result, err := session.CallTool(b.Context(), &sdk.CallToolParams{Name: "echo", Arguments: json.RawMessage(arguments)})
-		through, alone = through+between.Sub(began), alone+time.Since(between)
 		if err != nil || result.IsError {
 			b.Fatal(err, result)
 		}
-	}
-	b.ReportMetric(0, "ns/op")
-	for unit, total := range map[string]time.Duration{"sandbox-ms": through, "direct-ms": alone, "added-ms": through - alone} {
-		b.ReportMetric(total.Seconds()*1000/float64(b.N), unit)
-	}
+	})
 }
 
 func BenchmarkSourceMCPStdio(b *testing.B) {

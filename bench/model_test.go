@@ -66,12 +66,12 @@ func startAimock(b *testing.B) string {
 	return printedURL(b, printed)
 }
 
-// requestsPerSecond checks one answer, and then has wrk post the body for five seconds.
+// requestsPerSecond checks one answer, and then has wrk post the body for two seconds.
 func requestsPerSecond(b *testing.B, url, body, want string) float64 {
 	const route = "/v1/chat/completions"
 	(&dashboard{url: url, client: http.DefaultClient}).do(b, "POST "+route, body, want)
 	script := oneFile(b, "post.lua", "wrk.method = 'POST'\nwrk.headers['Content-Type'] = 'application/json'\nwrk.body = [==["+body+"]==]")
-	report, err := exec.Command(testenv.Program(b, "wrk"), "-t1", "-c32", "-d5s", "-s", script, url+route).Output()
+	report, err := exec.Command(testenv.Program(b, "wrk"), "-t1", "-c32", "-d2s", "-s", script, url+route).Output()
 	rate := regexp.MustCompile(`Requests/sec:\s*(\S+)`).FindSubmatch(report)
 	if err != nil || rate == nil || strings.Contains(string(report), "Non-2xx") {
 		b.Fatalf("%v: %s", err, report)

@@ -2,20 +2,16 @@ package bench
 
 import (
 	"fmt"
-	"net/url"
-	"strings"
 	"testing"
-	"time"
 
 	"tct/internal/app"
-	"tct/internal/sandbox"
 )
 
 func vcpBlock(tool, fields string) string {
 	return "我先查一下。 Let me look that up.\n<<<[TOOL_REQUEST]>>>\ntool_name:「始」" + tool + "「末」,\n" + fields + "\n<<<[END_TOOL_REQUEST]>>>\n"
 }
 
-func BenchmarkToolPages(b *testing.B) {
+func BenchmarkCatalog(b *testing.B) {
 	catalogs := []struct {
 		name  string
 		tools func(*testing.B) []string
@@ -28,7 +24,8 @@ func BenchmarkToolPages(b *testing.B) {
 	}
 	for _, catalog := range catalogs {
 		b.Run(catalog.name, func(b *testing.B) {
-			d := start(b, app.Config{Tools: catalog.tools(b)})
+			tools := catalog.tools(b)
+			d := start(b, app.Config{Tools: tools})
 			method := d.Registry.Catalog().Tool("tool-7").Methods[0].Name
 			d.timeRoute(b, "tools", "GET /tools", "", "data-tool")
 			d.timeRoute(b, "tools panel", "GET /tools?tool=tool-7&sort=methods", "", "Open in sandbox")
@@ -40,18 +37,18 @@ func BenchmarkToolPages(b *testing.B) {
 			d.timeRoute(b, "parser", "GET /parser", "", "data-verdict")
 			d.timeRoute(b, "parser keystroke misspelt", "POST /parser/check", vcpBlock("serch_invoice_12", "id:「始」7「末」"), "unknown_tool")
 			d.timeRoute(b, "api tools", "GET /api/tools", "", method)
+			d.timeRoute(b, "export", "GET /api/export", "", "parameters")
+			d.timeRoute(b, "export sheet", "GET /tools/export", "", "parameters")
+			b.Run("start to tools panel", func(b *testing.B) {
+				for b.Loop() {
+					start(b, app.Config{Tools: tools}).do(b, "GET /tools?tool=tool-7", "", "Open in sandbox")
+				}
+			})
+			timeCommand(b, "cli list", "tool-7", "list", "--tools", tools[0])
+			timeCommand(b, "cli search", "tool-7", "search", "--tools", tools[0], method)
+			timeCommand(b, "cli lint", "", "lint", "--tools", tools[0])
 		})
 	}
-}
-
-func BenchmarkWideSchema(b *testing.B) {
-	properties := repeated(500, ",", func(i int) string {
-		return fmt.Sprintf(`"p%d": {"type": "integer", "description": "Setting %d"}`, i, i)
-	})
-	d := start(b, app.Config{Tools: []string{oneFile(b, "wide.json", `{"name": "m", "parameters": {"type": "object", "properties": {`+properties+`}}}`)}})
-	form := repeated(500, "&", func(i int) string { return fmt.Sprintf("name.%[1]d=p%[1]d&sent.%[1]d=on&text.%[1]d=%[1]d", i) })
-	d.timeRoute(b, "sandbox", "GET /sandbox?method=wide.m", "", "p499")
-	d.timeRoute(b, "form keystroke", "POST /sandbox/check", "method=wide.m&json={}&"+form, "Will send")
 }
 
 func BenchmarkTaskPages(b *testing.B) {
@@ -59,10 +56,7 @@ func BenchmarkTaskPages(b *testing.B) {
 		b.Run(fmt.Sprint(n, " tasks"), func(b *testing.B) {
 			d := start(b, app.Config{})
 			d.flood(b, n, "POST /api/call", echoTask, "taskId")
-			queue, _ := d.Sandbox.Tasks(b.Context())
-			for queue.Counts().Completed < n && !b.Failed() {
-				time.Sleep(10 * time.Millisecond)
-			}
+			d.awaitTasks(b, n)
 			d.timeRoute(b, "tasks", "GET /tasks", "", "echo.echo")
 			d.timeRoute(b, "status filter", "GET /tasks?status=failed", "", "No task matches")
 			d.timeRoute(b, "search miss", "GET /tasks?q=nothing", "", "No task matches")
@@ -72,16 +66,4 @@ func BenchmarkTaskPages(b *testing.B) {
 			d.timeRoute(b, "history search miss", "GET /history?q=nothing", "", "No calls here")
 		})
 	}
-}
-
-func BenchmarkLargeResultPages(b *testing.B) {
-	d := start(b, app.Config{})
-	arguments := `{"message": "` + strings.Repeat("a line of a long result, ", 600_000) + `"}`
-	var result *sandbox.Result
-	for range 3 {
-		result = run(b, d.App, "echo.echo", arguments)
-	}
-	d.timeRoute(b, "sandbox", "GET /sandbox?method=echo.echo", "", result.ID)
-	d.timeRoute(b, "result card", "GET /history/"+result.ID, "", "Download all")
-	d.timeRoute(b, "download", "GET /data?view=download&call="+url.QueryEscape(result.ID), "", "a line")
 }

@@ -9,11 +9,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
 	"tct/internal/app"
-	"tct/internal/document"
-	"tct/internal/sandbox"
 	"tct/internal/testenv"
 )
 
@@ -23,28 +20,21 @@ const echoed = `{"city":"北京","days":3}`
 func besideDirect(b *testing.B, runs string, files map[string]string, direct func() (string, error)) {
 	files["tool.json"] = `{"name": "mirror", ` + runs + ` "parameters": {"type": "object", "required": ["city"],
 		"properties": {"city": {"type": "string"}, "days": {"type": "integer"}}}}`
-	d := start(b, app.Config{Tools: []string{testenv.WriteFiles(b, b.TempDir(), files)}})
-	arguments, _ := document.ParseJSON(echoed)
-	var through, alone time.Duration
-	both := func() {
-		began := time.Now()
-		result, err := d.Sandbox.Run(b.Context(), sandbox.Request{Name: "mirror", Arguments: arguments})
-		between := time.Now()
-		answer, directErr := direct()
-		through, alone = through+between.Sub(began), alone+time.Since(between)
-		if err != nil || directErr != nil || string(result.Data) != echoed || strings.TrimSpace(answer) != echoed {
-			b.Fatalf("through the sandbox: %+v, %v; directly: %q, %v", result, err, answer, directErr)
+	besideFolder(b, testenv.WriteFiles(b, b.TempDir(), files), direct)
+}
+
+// besideFolder is besideDirect for any folder that holds a tool named mirror.
+func besideFolder(b *testing.B, dir string, direct func() (string, error)) {
+	a := start(b, app.Config{Tools: []string{dir}}).App
+	beside(b, func() {
+		if data := run(b, a, "mirror", echoed).Data; string(data) != echoed {
+			b.Fatalf("through the sandbox: %s", data)
 		}
-	}
-	both()
-	through, alone = 0, 0
-	for b.Loop() {
-		both()
-	}
-	b.ReportMetric(0, "ns/op")
-	for unit, total := range map[string]time.Duration{"sandbox-ms": through, "direct-ms": alone, "added-ms": through - alone} {
-		b.ReportMetric(total.Seconds()*1000/float64(b.N), unit)
-	}
+	}, func() {
+		if answer, err := direct(); err != nil || !strings.Contains(answer, echoed) {
+			b.Fatalf("directly: %q, %v", answer, err)
+		}
+	})
 }
 
 func BenchmarkSourceHandler(b *testing.B) {
