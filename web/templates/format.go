@@ -50,6 +50,14 @@ func preview(ctx context.Context, text string) string {
 	return diag.Clip(text, viewer(ctx).PreviewBytes)
 }
 
+// previewString is the preview of a JSON string's content, at a cost that does not grow with the rest.
+func previewString(ctx context.Context, quoted jsontext.Value) string {
+	const longestEscape = len(`\u0000`)
+	// A string that is cut short comes back as far as it goes, beside the error.
+	text, _ := jsontext.AppendUnquote(nil, quoted[:min(len(quoted), longestEscape*(viewer(ctx).PreviewBytes+8))])
+	return preview(ctx, string(text))
+}
+
 // previewJSON lays out as much of raw JSON as a page shows, at a cost that does not grow with the rest.
 func previewJSON(ctx context.Context, raw jsontext.Value) string {
 	limit := viewer(ctx).PreviewBytes
@@ -124,8 +132,7 @@ func (inertMarkup) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 }
 
 var markdownEngine = goldmark.New(
-	goldmark.WithExtensions(extension.Strikethrough,
-		extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
+	goldmark.WithExtensions(extension.Strikethrough, boundedMarkup{}),
 	goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(inertMarkup{}, 1))))
 
 func markdown(text string) templ.Component {
