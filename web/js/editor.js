@@ -40,13 +40,15 @@ export function mount(area) {
   // The text area's own event follows once it holds the new text.
   view.dom.addEventListener("input", (event) => event.stopPropagation());
   const focused = document.activeElement === area;
+  const { selectionStart: from, selectionEnd: to } = area;
   area.after(view.dom);
   area.hidden = true;
   area.labels.forEach((label) => label.addEventListener("click", () => view.focus()));
-  if (focused) view.focus();
 
   const within = (/** @type {number} */ offset) => Math.min(offset, view.state.doc.length);
-  return {
+  const editor = {
+    /** The selection, if the editor has the focus. */
+    caret: () => (view.dom.contains(document.activeElement) ? view.state.selection.main : undefined),
     destroy: () => view.destroy(),
     /** @param {string} text */
     setText: (text) => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text } }),
@@ -61,4 +63,6 @@ export function mount(area) {
       view.focus();
     },
   };
+  if (focused) editor.select(from, to);
+  return editor;
 }

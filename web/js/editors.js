@@ -24,3 +24,25 @@ export async function mountEditors() {
 
 /** @param {HTMLTextAreaElement} area */
 export const editorOf = (area) => editors.get(area);
+
+/**
+ * Notes the focus and the selection. The function that it returns puts them back into a form that was drawn again,
+ * where an editor takes them over from its text area.
+ * @param {boolean} asTyped also puts back that field's text, which the server lays out in its own way
+ */
+export function holdCaret(asTyped) {
+  let field = document.activeElement;
+  let range = isText(field) && field.selectionStart !== null ? { from: field.selectionStart, to: field.selectionEnd } : undefined;
+  for (const [area, editor] of editors) {
+    if (editor.caret()) [field, range] = [area, editor.caret()];
+  }
+  return () => {
+    const again = field?.id && !field.isConnected ? document.getElementById(field.id) : null;
+    if (asTyped && range && isText(field) && isText(again)) again.value = field.value;
+    again?.focus();
+    if (range && isText(again)) again.setSelectionRange(range.from, range.to);
+  };
+}
+
+/** @param {Element | null} element */
+const isText = (element) => element instanceof HTMLTextAreaElement || element instanceof HTMLInputElement;

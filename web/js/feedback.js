@@ -10,7 +10,7 @@ export const words = box.dataset;
 
 /**
  * @param {string | undefined} message
- * @param {"ok" | "bad"} [tone]
+ * @param {"ok" | "warn" | "bad"} [tone]
  */
 export function toast(message, tone = "ok") {
   box.textContent = message ?? "";
@@ -19,7 +19,7 @@ export function toast(message, tone = "ok") {
   box.togglePopover(false);
   box.togglePopover(true);
   clearTimeout(hideTimer);
-  hideTimer = setTimeout(() => box.togglePopover(false), tone === "ok" ? 2000 : 8000);
+  hideTimer = setTimeout(() => box.togglePopover(false), tone === "bad" ? 8000 : 2500);
 }
 
 /**

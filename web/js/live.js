@@ -2,9 +2,17 @@
 
 import { all, need } from "./dom.js";
 import { refresh, refreshLive } from "./regions.js";
-import { prefix } from "./server.js";
+import { prefix, request } from "./server.js";
 
 const banner = need("#offline", HTMLElement);
+
+/** A socket is not told why it failed, and a server that is back with another token would seem away for ever. */
+function explainFailure() {
+  request(`${prefix}/sandbox/results`, {
+    quiet: true,
+    refused: (_, status) => banner.classList.toggle("signed-out", status === 401),
+  });
+}
 
 /** @param {string} [type] */
 function announce(type) {
@@ -19,6 +27,7 @@ function connect(failures) {
   socket.onopen = () => {
     failures = 0;
     banner.hidden = true;
+    banner.classList.remove("signed-out");
     document.documentElement.dataset.connected = "";
     // Whatever happened before this moment was missed.
     announce();
@@ -27,6 +36,7 @@ function connect(failures) {
   socket.onclose = () => {
     delete document.documentElement.dataset.connected;
     banner.hidden = failures === 0;
+    if (failures > 0 && !banner.matches(".signed-out")) explainFailure();
     setTimeout(() => connect(failures + 1), Math.min(200 * 2 ** failures, 3000));
   };
 }

@@ -2,17 +2,30 @@
 
 import { showSheet } from "./actions.js";
 import { all, coalesce, fieldsOf, find, need, on, onShortcut } from "./dom.js";
-import { mountEditors } from "./editors.js";
-import { ask } from "./feedback.js";
+import { holdCaret, mountEditors } from "./editors.js";
+import { ask, toast, words } from "./feedback.js";
 import { rememberTab } from "./navigation.js";
 import { startPicker } from "./picker.js";
+import { markProblems, showRefusal } from "./problems.js";
 import { morph, refresh } from "./regions.js";
-import { keep, post, recall } from "./server.js";
+import { keep, post, recall, request } from "./server.js";
 
 export function startSandbox() {
   startPicker();
   const form = find("#draft");
   if (form instanceof HTMLFormElement) return startDraft(form);
+  if (new URLSearchParams(location.search).get("method")) document.addEventListener("tct:registry", coalesce(awaitMethod));
+}
+
+/** Opens the method in the address once it can be opened, and until then keeps the reason current. */
+async function awaitMethod() {
+  const html = await request(location.href, { quiet: true });
+  if (html === null) return;
+  const { content } = Object.assign(document.createElement("template"), { innerHTML: html });
+  const reason = find("#unresolved", content);
+  morph(need("#unresolved", HTMLElement), reason?.innerHTML ?? "");
+  // Someone who is searching has moved on to another method.
+  if (!reason && !need("[data-picker] input", HTMLInputElement).value) location.reload();
 }
 
 /** @param {HTMLFormElement} form */
@@ -22,52 +35,54 @@ async function startDraft(form) {
   const withField = (/** @type {string} */ name, value = "") => new URLSearchParams([...fieldsOf(form), [name, value]]);
   let edits = 0;
 
-  const markProblems = () => {
-    const faulty = new Set(all(".bad > [data-problem]", form).map((problem) => problem.dataset.problem));
-    for (const field of all("[data-field]", form)) field.classList.toggle("faulty", faulty.has(field.dataset.field));
-  };
-
   const check = coalesce(async () => {
-    const html = await post("/sandbox/check", fieldsOf(form), { quiet: true });
+    const html = await post("/sandbox/check", fieldsOf(form), { quiet: true, refused: showRefusal });
     if (html !== null) morph(need("#check", HTMLElement), html);
-    markProblems();
+    markProblems(form);
   });
 
   /**
    * Has the server draw the form again. If the user types meanwhile, it asks again, so that nothing is lost.
    * @param {() => BodyInit} draft
+   * @param {boolean} [unasked] means that the user may be in the middle of a word
    * @returns {Promise<void>}
    */
-  const redraw = async (draft) => {
+  const redraw = async (draft, unasked = false) => {
     const before = edits;
     const html = await post("/sandbox/editor", draft());
     if (html === null) return;
-    if (edits !== before) return redraw(draft);
-    const focused = document.activeElement;
-    const caret = focused instanceof HTMLTextAreaElement || focused instanceof HTMLInputElement ? focused.selectionStart : null;
+    if (edits !== before) return redraw(draft, unasked);
+    const restoreCaret = holdCaret(unasked);
     form.innerHTML = html;
-    const again = focused?.id ? document.getElementById(focused.id) : null;
-    again?.focus();
-    if (caret !== null && (again instanceof HTMLTextAreaElement || again instanceof HTMLInputElement)) again.setSelectionRange(caret, caret);
-    markProblems();
+    restoreCaret();
     await mountEditors();
+    markProblems(form);
+  };
+
+  /**
+   * Run and Cancel take each other's place, and with it the focus.
+   * @param {boolean} slow
+   */
+  const showRunning = (slow) => {
+    const focused = find("#run:focus, #cancel:focus");
+    form.classList.toggle("running", slow);
+    if (focused) find(slow ? "#cancel" : "#run")?.focus();
   };
 
   /** @type {AbortController | undefined} */
   let running;
   const run = async (how = "call") => {
     const { caution } = need("#run", HTMLElement).dataset;
-    if (running || (caution && !(await ask(caution, need("#run span", HTMLElement).innerText)))) return;
+    if (running) return toast(words.stillRunning, "warn");
+    if (caution && !(await ask(caution, need("#run span", HTMLElement).innerText))) return;
     running = new AbortController();
     form.dataset.calling = "";
-    const slow = setTimeout(() => form.classList.add("running"), 150);
+    const slow = setTimeout(() => showRunning(true), 150);
     await post("/sandbox/run", withField("run", how), { signal: running.signal });
     clearTimeout(slow);
     running = undefined;
     delete form.dataset.calling;
-    const cancelFocused = document.activeElement?.id === "cancel";
-    form.classList.remove("running");
-    if (cancelFocused) find("#run")?.focus();
+    showRunning(false);
     await refresh(need("#results", HTMLElement));
     find("#results > .heading")?.scrollIntoView({ block: "nearest" });
   };
@@ -108,14 +123,14 @@ async function startDraft(form) {
     await redraw(() => kept);
     form.inert = false;
   }
-  markProblems();
   await mountEditors();
+  markProblems(form);
   form.dataset.ready = "";
 
   // The form is drawn again only if its own method changed, so that a reload elsewhere takes no one's caret.
   document.addEventListener("tct:registry", async () => {
-    const revision = () => find("[data-revision]", form)?.dataset.revision;
     await check();
-    if (find("#check [data-revision]")?.dataset.revision !== revision()) await redraw(() => fieldsOf(form));
+    const [drawn, current] = all("[data-revision]", form).map(({ dataset }) => dataset.revision);
+    if (current && current !== drawn) await redraw(() => fieldsOf(form), true);
   });
 }

@@ -5,15 +5,23 @@ import { toast, words } from "./feedback.js";
 export const prefix = document.documentElement.dataset.prefix ?? "";
 
 /**
+ * @typedef {object} Handling
+ * @property {boolean} [quiet] keeps a lost connection to the banner
+ * @property {(reason: string, status: number) => void} [refused] shows a refusal, in place of a toast
+ */
+
+/**
  * Returns the answer's text. If the server refuses, this shows why and returns null.
  * @param {string} url
- * @param {RequestInit & {quiet?: boolean}} [options] quiet keeps a lost connection to the banner
+ * @param {RequestInit & Handling} [options]
  */
 export async function request(url, options = {}) {
   try {
     const response = await fetch(url, { ...options, headers: { "X-Fragment": "1" } });
     if (response.ok) return await response.text();
-    toast((await response.json()).error, "bad");
+    const { error } = await response.json();
+    if (options.refused) options.refused(error, response.status);
+    else toast(error, "bad");
   } catch {
     if (!options.quiet && !options.signal?.aborted) toast(words.unreachable, "bad");
   }
@@ -23,7 +31,7 @@ export async function request(url, options = {}) {
 /**
  * @param {string} route
  * @param {BodyInit} body
- * @param {RequestInit & {quiet?: boolean}} [options]
+ * @param {RequestInit & Handling} [options]
  */
 export const post = (route, body, options) => request(prefix + route, { method: "POST", body, ...options });
 

@@ -755,7 +755,7 @@ func sourcePanel(tool *registry.Tool, log []registry.LogLine) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = panel(anchor("panel", tool.ID), tool.Title, here(ctx, "tool", ""), toolHeading(tool)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var31), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = panel(anchor("panel", tool.ID), toolTitle(ctx, tool), here(ctx, "tool", ""), toolHeading(tool)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var31), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
