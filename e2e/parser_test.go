@@ -54,3 +54,13 @@ func TestParserComparesTheRuntimes(t *testing.T) {
 	p.reload()
 	p.seeExactly(".arguments .name", "message", "sha")
 }
+
+func TestParserRunChecksAgain(t *testing.T) {
+	p := serve(t).visit("/parser")
+	p.see(`[data-verdict="ready"]`)
+	// With no input event, so that nothing but the button asks the server.
+	p.until(`(text) => document.querySelector("#reply textarea").value = text`, vcpBlock("echo", "shout", ""))
+	p.click("#reply button", "Run")
+	p.see(".verdict .notice", "shout")
+	p.at("/parser")
+}

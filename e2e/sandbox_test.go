@@ -176,3 +176,18 @@ func TestSandboxKeepsResults(t *testing.T) {
 	p.run("call")
 	p.see(newest, "edited")
 }
+
+func TestAControlIsTiedToItsDescriptionAndProblems(t *testing.T) {
+	const announced = `(selector, invalid, text) => {
+		const [control] = shown(selector);
+		const said = control.getAttribute("aria-describedby").split(" ").map((id) => document.getElementById(id).textContent);
+		return (control.ariaInvalid === "true") === invalid && said.join(" ").includes(text);
+	}`
+	p := serve(t, orderTool).visit("/sandbox?method=echo.echo")
+	p.until(announced, field("message"), true, "The text to return.")
+	p.fill(field("message"), "hello")
+	p.until(announced, field("message"), false, "required")
+	p.open("/sandbox?method=shop.order")
+	p.fill(field("tags"), `[{}]`)
+	p.until(announced, field("tags"), true, p.see(`[data-problem="tags"]`))
+}

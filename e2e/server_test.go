@@ -25,6 +25,7 @@ type files = map[string]string
 type server struct {
 	t         *testing.T
 	dir, addr string
+	token     string
 	signInURL string
 	stop      func()
 }
@@ -32,7 +33,7 @@ type server struct {
 func serve(t *testing.T, sets ...files) *server {
 	t.Helper()
 	testenv.Chromium(t)
-	s := &server{t: t, dir: t.TempDir()}
+	s := &server{t: t, dir: t.TempDir(), token: token}
 	s.write(files{"tct.yaml": "tools: [tools]\n", "tools/.keep": ""})
 	for _, set := range sets {
 		s.write(set)
@@ -59,7 +60,7 @@ func (s *server) start(addr string) {
 	must(s.t, err)
 	program, err := app.New(config)
 	must(s.t, err)
-	dashboard, err := program.Listen(s.t.Context(), token, slog.New(slog.NewTextHandler(s.t.Output(), nil)))
+	dashboard, err := program.Listen(s.t.Context(), s.token, slog.New(slog.NewTextHandler(s.t.Output(), nil)))
 	must(s.t, err)
 	s.addr, s.signInURL = dashboard.Addr().String(), dashboard.URL()
 
@@ -74,13 +75,21 @@ func (s *server) start(addr string) {
 	s.t.Cleanup(s.stop)
 }
 
+// restartWithToken signs every browser out.
+func (s *server) restartWithToken(token string) {
+	s.t.Helper()
+	s.stop()
+	s.token = token
+	s.start(s.addr)
+}
+
 // post uses the HTTP API, as a client other than the browser.
 func (s *server) post(path, body string) {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, "http://"+s.addr+path, strings.NewReader(body))
 	must(s.t, err)
 	request.Close = true
-	request.Header.Set("Authorization", "Bearer "+token)
+	request.Header.Set("Authorization", "Bearer "+s.token)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultClient.Do(request)
 	must(s.t, err)

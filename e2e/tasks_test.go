@@ -93,3 +93,19 @@ func TestTasksCatchUpAfterARestart(t *testing.T) {
 	p.see(taskRows, "echo.echo")
 	p.count("#offline", 0)
 }
+
+func TestAFailedTaskIsRetriedAndCleared(t *testing.T) {
+	s := serve(t)
+	s.submit("directory-tree.generateTree", `{"path": "later"}`)
+	p := s.visit("/tasks")
+	p.seeExactly(counters, "1", "0", "0", "1")
+	s.write(files{"later/found.txt": ""})
+	p.click(taskRows+" button", "Retry")
+	p.seeExactly(counters, "2", "0", "1", "1")
+	p.click("#clear-failed")
+	p.see("#confirm", "1 task?")
+	p.click("#confirm-yes")
+	p.seeExactly(counters, "1", "0", "1", "0")
+	p.click(taskRows + " a")
+	p.see("#task", "Retry of", "found.txt")
+}

@@ -1,6 +1,14 @@
 package e2e
 
-import "testing"
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+
+	"tct/internal/testenv"
+)
 
 const toolNames = ".card.tool h2"
 
@@ -66,4 +74,32 @@ func TestToolsAreLintedAndExported(t *testing.T) {
 	p.click(".panel button", "Export")
 	p.click("#as-anthropic")
 	p.see("#sheet .code", "input_schema", "sum_all")
+}
+
+func TestRefreshReadsWhatNoWatcherSees(t *testing.T) {
+	config := npmServer(t, "everything", "stdio")
+	config["mcp.json"] = `{"mcpServers": {"late": {"command": "node", "args": ["bin/late.cjs", "stdio"], "cwd": "."}}}`
+	config["bin/late.cjs"] = `process.exit(3)`
+	s := serve(t, config)
+	p := s.visit("/tools")
+	p.see(`[data-tool="late"]`, "unavailable")
+	s.write(files{"bin/late.cjs": fmt.Sprintf("import(%q)", testenv.Package(t, "@modelcontextprotocol/server-everything")+"/dist/index.js")})
+	p.click(`[aria-label="Load the tools again"]`)
+	p.see("#toast", "Reloading")
+	p.see(`[data-tool="late"]`, "Everything")
+}
+
+func TestBuiltInToolsAreDescribedInChinese(t *testing.T) {
+	p := serve(t).visit("/tools", speaking("zh-CN"))
+	for _, id := range await(p, "the tools", func(ids []string) bool { return len(ids) > 0 }, `() => shown("[data-tool]").map((e) => e.dataset.tool)`) {
+		p.click(fmt.Sprintf("[data-tool=%q]", id))
+		p.see(".panel header", id)
+		p.texts(".panel :is(h2, .prose, dd)", "in Chinese", func(texts []string) bool {
+			return !slices.ContainsFunc(texts, func(text string) bool {
+				return !strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) })
+			})
+		})
+	}
+	p.open("/sandbox?method=echo.echo")
+	p.see("#draft", "原样返回消息", "要返回的文本")
 }
