@@ -18,7 +18,7 @@ type settings struct {
 	Env     map[string]string `json:"env"`
 	Address netip.Addr        `json:"address"`
 	Any     *Value            `json:"any"`
-	Self    *Value            `json:"-" document:"self"` //nolint:staticcheck // Decode defines this option.
+	Self    *Value            `json:"-" document:"self"`
 }
 
 func decodeSettings(t *testing.T, text string) (settings, error) {

@@ -36,6 +36,8 @@ type Runner struct {
 }
 
 type job struct {
+	// id is the run's. Others may read it while the job runs, and run they may not.
+	id   int64
 	file *File
 	run  *Run
 	// cancel is nil until the job starts.
@@ -62,7 +64,7 @@ func (r *Runner) Start(ctx context.Context, files ...*File) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, file := range files {
-		if slices.ContainsFunc(r.queue, func(j *job) bool { return j.run.Suite == file.absolute }) {
+		if slices.ContainsFunc(r.queue, func(j *job) bool { return j.file.absolute == file.absolute }) {
 			continue
 		}
 		r.lastID++
@@ -70,7 +72,7 @@ func (r *Runner) Start(ctx context.Context, files ...*File) error {
 		if err := r.save(ctx, run, nil); err != nil {
 			return err
 		}
-		r.queue = append(r.queue, &job{file: file, run: run})
+		r.queue = append(r.queue, &job{id: run.ID, file: file, run: run})
 		select {
 		case r.wake <- struct{}{}:
 		default:
@@ -84,7 +86,7 @@ func (r *Runner) Cancel(ctx context.Context, id int64) (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.queue = slices.DeleteFunc(r.queue, func(j *job) bool {
-		if id != 0 && j.run.ID != id {
+		if id != 0 && j.id != id {
 			return false
 		}
 		if j.cancel != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 const (
@@ -139,8 +140,9 @@ func (x *Index) Best(text string, glossary *Glossary, limit int, keep func(posit
 }
 
 // Filter returns the positions of the documents that hold every word, best first.
-// If there are none, it returns those that come close to the best.
+// If there are none, it returns those that come close to the best, unless the text is one name.
 func (x *Index) Filter(text string, glossary *Glossary) (kept []int) {
+	phrase := strings.ContainsFunc(strings.TrimSpace(text), func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
 	x.score(text, glossary, true, func(s *scoring) {
 		all, top := s.allWords(), float32(0)
 		for position := range s.tallies {
@@ -151,7 +153,7 @@ func (x *Index) Filter(text string, glossary *Glossary) (kept []int) {
 		for _, passes := range []func(*tally) bool{
 			func(t *tally) bool { return t.words == all && t.prominent },
 			func(t *tally) bool { return t.words == all },
-			func(t *tally) bool { return t.score >= filterShare*top },
+			func(t *tally) bool { return t.fit > 0 || phrase && t.score >= filterShare*top },
 		} {
 			for position := range s.tallies {
 				if t := &s.tallies[position]; t.found && passes(t) {
