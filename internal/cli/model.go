@@ -6,10 +6,10 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"runtime/debug"
 	"time"
 
 	"tct/internal/app"
+	"tct/internal/heap"
 	"tct/internal/model"
 )
 
@@ -32,7 +32,7 @@ func (c *modelCommand) Run(t *terminal) error {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	// The live heap is tiny, so at the default pace the collector would run every few hundred requests.
-	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	defer heap.Grow(400)()
 	logger := log.New(t.stderr, "", log.Ltime)
 	server := &http.Server{
 		Handler:           &model.Endpoint{Turns: turns, BodyBytes: int64(config.Limits.Body), Observe: func(x model.Exchange) { logExchange(logger, x) }},

@@ -9,13 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
-	"runtime/debug"
 	"strings"
 	"time"
 
 	"tct/internal/app"
 	"tct/internal/diag"
+	"tct/internal/heap"
 	"tct/internal/suite"
 )
 
@@ -60,9 +59,8 @@ func (c *testCommand) Run(t *terminal) error {
 
 func (c *testCommand) runAll(t *terminal, config app.Config) *suite.Report {
 	// Most of the heap stays live to the end, so the default of letting it double would waste memory.
-	defer debug.SetGCPercent(debug.SetGCPercent(60))
+	defer heap.Grow(60)()
 	suites, faults := suite.LoadAll(config.Suites)
-	runtime.GC() // YAML's own tree has just died, and the heap would otherwise grow on top of it
 	total, ended, failed, drawn := 0, 0, 0, time.Now()
 	for _, s := range suites {
 		total += len(s.Chosen(c.Filter))

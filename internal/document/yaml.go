@@ -103,6 +103,7 @@ func (c *yamlConverter) convert(node *yaml.Node) (v *Value, err error) {
 		v.Kind, v.Items = Array, make([]*Value, len(node.Content))
 		for i := 0; i < len(node.Content) && err == nil; i++ {
 			v.Items[i], err = c.convert(node.Content[i])
+			node.Content[i] = nil // so that a long list is never held twice
 		}
 	case yaml.MappingNode:
 		v.Kind = Object
