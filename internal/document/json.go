@@ -27,7 +27,8 @@ func (e *SyntaxError) Unwrap() error { return e.Message }
 
 // ParseJSON reads text that holds exactly one strict JSON value. The error is a [*SyntaxError].
 func ParseJSON(text string) (*Value, error) {
-	value, err := ScanJSON(text, 0)
+	// The decoder reads a Buffer in place, and grows a copy of any other reader step by step.
+	value, err := scan(text, 0, bytes.NewBufferString(text))
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,11 @@ func ParseJSON(text string) (*Value, error) {
 // ScanJSON reads the JSON value that starts at or after white space at start, and reads no further.
 // Spans and the offset of a [*SyntaxError] count from the beginning of text.
 func ScanJSON(text string, start int) (*Value, error) {
-	s := scanner{text: text, base: start, dec: jsontext.NewDecoder(strings.NewReader(text[start:]))}
+	return scan(text, start, strings.NewReader(text[start:]))
+}
+
+func scan(text string, start int, rest io.Reader) (*Value, error) {
+	s := scanner{text: text, base: start, dec: jsontext.NewDecoder(rest)}
 	value, err := s.value()
 	if err != nil {
 		return nil, s.explain(err)

@@ -41,33 +41,50 @@ func (l Limits) CheckText(text string) diag.Text {
 // It passes over strings and comments.
 func punctuation(text string) iter.Seq2[int, int] {
 	return func(yield func(offset, depth int) bool) {
-		depth, closer := 0, "" // closer ends the string or comment that is open
+		depth := 0
 		for i := 0; i < len(text); i++ {
-			switch c := text[i]; {
-			case closer == `"` && c == '\\':
-				i++
-			case closer != "":
-				if strings.HasPrefix(text[i:], closer) {
-					i, closer = i+len(closer)-1, ""
+			switch c := text[i]; c {
+			case '"':
+				if depth > 0 {
+					i = stringEnd(text, i)
 				}
-			case c == '"' && depth > 0:
-				closer = `"`
-			case strings.HasPrefix(text[i:], "//"):
-				closer = "\n"
-			case strings.HasPrefix(text[i:], "/*"):
-				i, closer = i+1, "*/"
-			case c == ']' || c == '}':
+			case '/':
+				i = commentEnd(text, i)
+			case ']', '}':
 				depth = max(depth-1, 0)
-			case c == '[' || c == '{':
+			case '[', '{':
 				depth++
 				fallthrough
-			case c == ',' && depth > 0:
-				if !yield(i, depth) {
+			case ',':
+				if depth > 0 && !yield(i, depth) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// stringEnd returns the offset of the quote that closes the one at start, or an offset past the text.
+func stringEnd(text string, start int) int {
+	i := start + 1
+	for ; i < len(text) && text[i] != '"'; i++ {
+		if text[i] == '\\' {
+			i++
+		}
+	}
+	return i
+}
+
+// commentEnd returns the offset of the last byte of the comment at start, or start if none begins there.
+func commentEnd(text string, start int) int {
+	closer := "\n"
+	if strings.HasPrefix(text[start:], "/*") {
+		closer = "*/"
+	} else if !strings.HasPrefix(text[start:], "//") {
+		return start
+	}
+	_, rest, _ := strings.Cut(text[start+2:], closer)
+	return len(text) - len(rest) - 1
 }
 
 // Check returns a message that names the limit which v passes, or no text.
@@ -107,13 +124,13 @@ func (l Limits) allows(number string) bool {
 
 // Deeper reports whether raw JSON is nested more than so many levels.
 func Deeper(raw jsontext.Value, levels int) bool {
-	if bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) <= levels {
+	if raw.Kind() == '"' || bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) <= levels {
 		return false
 	}
-	for dec := jsontext.NewDecoder(bytes.NewBuffer(raw), Lenient); dec.StackDepth() <= levels; {
-		if _, err := dec.ReadToken(); err != nil {
-			return false
+	for _, depth := range punctuation(string(raw)) {
+		if depth > levels {
+			return true
 		}
 	}
-	return true
+	return false
 }
