@@ -52,7 +52,7 @@ func TestAnEntryReadsBackAtOnce(t *testing.T) {
 	if got, err := log.Get(t.Context(), want.ID); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	want.Result = nil
+	want.Input, want.Result = nil, nil
 	if page, err := log.List(t.Context(), Query{MaxResult: 3}); err != nil || !reflect.DeepEqual(page.Entries, []Entry{want}) {
 		t.Errorf("with a small MaxResult: %+v, %v", page, err)
 	}

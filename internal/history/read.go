@@ -26,7 +26,7 @@ type Query struct {
 	Cursor string
 	// Limit is 50 if zero, and at most 1,000.
 	Limit int
-	// MaxResult, unless zero, leaves larger results unread and nil.
+	// MaxResult, unless zero, leaves larger results and their inputs unread and nil.
 	MaxResult int
 }
 
@@ -38,14 +38,17 @@ type Page struct {
 }
 
 // selectEntries takes the size of the largest result to read.
-const selectEntries = `SELECT seq, id, name, status, origin, coalesce(browser, ''), raw, created_at, size, input,
-	CASE WHEN size <= ? THEN result END`
+const selectEntries = `SELECT seq, id, name, status, origin, coalesce(browser, ''), raw, created_at, size,
+	CASE WHEN size <= ?1 THEN input END, CASE WHEN size <= ?1 THEN result END`
 
 const everyCall = ` FROM calls LEFT JOIN browser_calls USING (seq)`
 
 // Get returns one call, whole.
-func (l *Log) Get(ctx context.Context, id string) (Entry, error) {
-	page, err := l.read(ctx, 1, selectEntries+everyCall+` WHERE id = ?`, math.MaxInt, id)
+func (l *Log) Get(ctx context.Context, id string) (Entry, error) { return l.Peek(ctx, id, math.MaxInt) }
+
+// Peek is [Log.Get] with the bound of [Query.MaxResult].
+func (l *Log) Peek(ctx context.Context, id string, maxResult int) (Entry, error) {
+	page, err := l.read(ctx, 1, selectEntries+everyCall+` WHERE id = ?`, maxResult, id)
 	if err != nil {
 		return Entry{}, err
 	}

@@ -78,6 +78,16 @@ func DecodeResult(stored jsontext.Value) (*Result, error) {
 	return &result, json.Unmarshal(stored, &result, document.Lenient)
 }
 
+// DecodeForShow is [DecodeResult] for a page, which needs only the text of the arguments. The result has none.
+func DecodeForShow(stored jsontext.Value) (result *Result, arguments jsontext.Value, err error) {
+	var shown struct {
+		Result
+		Arguments jsontext.Value `json:"arguments"`
+	}
+	err = json.Unmarshal(stored, &shown, document.Lenient)
+	return &shown.Result, shown.Arguments, err
+}
+
 func (r *Result) settle(failure *registry.Failure) {
 	r.Success, r.Status = true, Success
 	r.Code, r.Error, r.Retryable, r.RetryAfterMs = "", diag.Text{}, false, 0

@@ -24,7 +24,12 @@ const (
 )
 
 func (s *Server) listTools(w http.ResponseWriter, r *http.Request) error {
-	return writeJSON(w, http.StatusOK, s.settledCatalog(r).Describe())
+	catalog := s.settledCatalog(r)
+	body, err := s.described.get(catalog, func() ([]byte, error) { return jsonLine(catalog.Describe()), nil })
+	if err != nil {
+		return err
+	}
+	return writeEncoded(w, http.StatusOK, body)
 }
 
 func missing(key string) error {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"math"
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
@@ -16,7 +17,7 @@ import (
 func resultView(entry history.Entry) (view templates.ResultView, err error) {
 	view.Entry = entry
 	if entry.Result != nil {
-		view.Result, err = sandbox.DecodeResult(entry.Result)
+		view.Result, view.Arguments, err = sandbox.DecodeForShow(entry.Result)
 	}
 	return view, err
 }
@@ -29,9 +30,12 @@ func (s *Server) storedCall(r *http.Request, id string) (templates.ResultView, e
 	return resultView(entry)
 }
 
+// inlineBytes is the largest result that a live page renders. It fetches a larger one by itself, once.
+func (s *Server) inlineBytes() int { return s.PreviewBytes / 4 }
+
 // recent returns this browser's last results, the newest one open.
 func (s *Server) recent(r *http.Request) ([]templates.ResultView, error) {
-	page, err := s.Sandbox.History.List(r.Context(), history.Query{Browser: browserOf(r), Limit: templates.RecentLimit, MaxResult: s.PreviewBytes / 4})
+	page, err := s.Sandbox.History.List(r.Context(), history.Query{Browser: browserOf(r), Limit: templates.RecentLimit, MaxResult: s.inlineBytes()})
 	views := make([]templates.ResultView, len(page.Entries))
 	for i := 0; i < len(views) && err == nil; i++ {
 		views[i], err = resultView(page.Entries[i])
@@ -66,8 +70,12 @@ func (s *Server) historyPage(w http.ResponseWriter, r *http.Request) (err error)
 		return err
 	}
 	if id := values.Get("call"); id != "" {
-		switch selected, err := s.storedCall(r, id); {
+		switch entry, err := s.Sandbox.History.Peek(r.Context(), id, s.inlineBytes()); {
 		case err == nil:
+			selected, err := resultView(entry)
+			if err != nil {
+				return err
+			}
 			selected.Open = true
 			view.Selected = &selected
 		case !errors.Is(err, history.ErrNotFound):
@@ -111,7 +119,7 @@ func (s *Server) resultData(w http.ResponseWriter, r *http.Request) error {
 	values := r.URL.Query()
 	view := templates.DataView{Owner: "call", ID: values.Get("call"), View: values.Get("view")}
 	if values.Has("task") {
-		task, err := s.storedTask(r, values.Get("task"))
+		task, err := s.storedTask(r, values.Get("task"), math.MaxInt)
 		if err != nil {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"sync"
 
 	"tct/internal/diag"
 	"tct/internal/provider"
@@ -12,34 +11,16 @@ import (
 	"tct/web/templates"
 )
 
-// lintCache keeps each tool's findings until the tool is loaded again.
-type lintCache struct{ byID sync.Map }
-
-type linted struct {
-	tool *registry.Tool
-	lint func() templates.Lint
-}
-
-func (c *lintCache) of(tool *registry.Tool) templates.Lint {
-	cached, _ := c.byID.Load(tool.ID)
-	entry, _ := cached.(linted)
-	if entry.tool != tool {
-		entry = linted{tool, sync.OnceValue(func() (lint templates.Lint) {
-			for _, method := range tool.Methods {
-				lint.Add(method, provider.Lint(method, nil))
-			}
-			return lint
-		})}
-		c.byID.Store(tool.ID, entry)
-	}
-	return entry.lint()
-}
-
 // settledCatalog waits a while for sources that are still starting.
 func (s *Server) settledCatalog(r *http.Request) *registry.Catalog {
 	ctx, cancel := context.WithTimeout(r.Context(), startingWait)
 	defer cancel()
 	return s.Sandbox.Registry.All(ctx)
+}
+
+type exportKey struct {
+	catalog      *registry.Catalog
+	tool, format string
 }
 
 // definitions exports the tool that the request names, or all.
@@ -54,7 +35,8 @@ func (s *Server) definitions(r *http.Request) (format, text string, err error) {
 		methods = tool.Methods
 	}
 	format = cmp.Or(r.URL.Query().Get("as"), provider.ExportFormats[0])
-	if text, err = provider.Export(catalog, methods, format); err != nil {
+	key := exportKey{catalog, r.URL.Query().Get("tool"), format}
+	if text, err = s.exported.get(key, func() (string, error) { return provider.Export(catalog, methods, format) }); err != nil {
 		return "", "", badRequest(err)
 	}
 	return format, text, nil

@@ -81,8 +81,13 @@ func (s *Server) handle(handler func(http.ResponseWriter, *http.Request) error) 
 	}
 }
 
+func jsonLine(value any) []byte { return append(document.Marshal(value), '\n') }
+
 func writeJSON(w http.ResponseWriter, status int, value any) error {
-	body := append(document.Marshal(value), '\n')
+	return writeEncoded(w, status, jsonLine(value))
+}
+
+func writeEncoded(w http.ResponseWriter, status int, body []byte) error {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 
 	"tct/internal/diag"
 	"tct/internal/events"
+	"tct/internal/registry"
 	"tct/internal/runs"
 	"tct/internal/sandbox"
 	"tct/internal/store"
@@ -49,8 +51,11 @@ type Server struct {
 	router   chi.Router
 	sessions sessions
 	keys     sandbox.Keys
-	lint     lintCache
+	lint     sync.Map // of *linted, by tool id
 	inFlight atomic.Int64
+	// A catalog never changes, and writing a large one out takes a tenth of a second.
+	described memo[*registry.Catalog, []byte]
+	exported  memo[exportKey, string]
 }
 
 // New returns a server with all its routes.

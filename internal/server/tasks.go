@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"math"
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
@@ -12,13 +13,13 @@ import (
 )
 
 // storedTask returns nil for a task that is not there, since one may be removed while a page shows it.
-func (s *Server) storedTask(r *http.Request, id string) (view *templates.TaskView, err error) {
+func (s *Server) storedTask(r *http.Request, id string, maxResult int) (view *templates.TaskView, err error) {
 	view = &templates.TaskView{}
-	if view.Task, err = s.Tasks.Get(r.Context(), id); errors.Is(err, tasks.ErrNotFound) {
+	if view.Task, err = s.Tasks.Peek(r.Context(), id, maxResult); errors.Is(err, tasks.ErrNotFound) {
 		return nil, nil
 	}
 	if err == nil && view.Task.Result.Kind() == '{' {
-		view.Result, err = sandbox.DecodeResult(view.Task.Result)
+		view.Result, _, err = sandbox.DecodeForShow(view.Task.Result)
 	}
 	return view, err
 }
@@ -34,7 +35,7 @@ func (s *Server) tasksPage(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if id := r.URL.Query().Get("task"); id != "" {
-		if view.Selected, err = s.storedTask(r, id); err != nil {
+		if view.Selected, err = s.storedTask(r, id, s.inlineBytes()); err != nil {
 			return err
 		}
 	}
@@ -42,9 +43,12 @@ func (s *Server) tasksPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) taskPanel(w http.ResponseWriter, r *http.Request) error {
-	view, err := s.storedTask(r, chi.URLParam(r, "id"))
+	view, err := s.storedTask(r, chi.URLParam(r, "id"), math.MaxInt)
 	if err != nil {
 		return err
+	}
+	if view != nil && r.URL.Query().Get("part") == "outcome" {
+		return s.render(w, r, templates.TaskOutcome(*view))
 	}
 	return s.render(w, r, templates.TaskPanel(view))
 }

@@ -27,7 +27,7 @@ func (s *Server) toolsPage(w http.ResponseWriter, r *http.Request) error {
 	})
 	view := templates.ToolsView{
 		Listings: templates.Paginate(listings, pageNumber(r, "page"), toolsPerPage),
-		Lint:     s.lint.of,
+		Lint:     s.lintOf,
 		Kinds:    catalog.Kinds(), Selected: catalog.Tool(query.Get("tool")),
 	}
 	var methods []*registry.Method

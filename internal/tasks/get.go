@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -10,8 +11,11 @@ import (
 )
 
 // Get returns a task with its log, or [ErrNotFound].
-func (q *Queue) Get(ctx context.Context, id string) (Task, error) {
-	e, err := q.find(ctx, id)
+func (q *Queue) Get(ctx context.Context, id string) (Task, error) { return q.Peek(ctx, id, math.MaxInt) }
+
+// Peek is [Queue.Get], but a stored result of more than maxResult bytes is left unread and stands as null.
+func (q *Queue) Peek(ctx context.Context, id string, maxResult int) (Task, error) {
+	e, err := q.findWithin(ctx, id, maxResult)
 	if err != nil {
 		return Task{}, err
 	}
@@ -59,6 +63,10 @@ func (q *Queue) watch(e *entry) (Task, <-chan struct{}) {
 
 // find returns the entry of an active task, or makes one from the row of a task that has ended.
 func (q *Queue) find(ctx context.Context, id string) (*entry, error) {
+	return q.findWithin(ctx, id, math.MaxInt)
+}
+
+func (q *Queue) findWithin(ctx context.Context, id string, maxResult int) (*entry, error) {
 	for {
 		q.mu.Lock()
 		e := q.live[id]
@@ -69,7 +77,8 @@ func (q *Queue) find(ctx context.Context, id string) (*entry, error) {
 		err := q.db.Read(ctx, func(row store.Row) (err error) {
 			e, err = scan(row)
 			return err
-		}, selectTasks(`arguments, result, log`)+` WHERE seq = ? AND id = ?`, seqOf(id), id)
+		}, selectTasks(`arguments, CASE WHEN length(result) > ? THEN CAST('null' AS BLOB) ELSE result END, log`)+
+			` WHERE seq = ? AND id = ?`, maxResult, seqOf(id), id)
 		switch {
 		case err != nil:
 			return nil, err
