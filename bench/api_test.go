@@ -44,18 +44,16 @@ func BenchmarkCall(b *testing.B) {
 	d.timeRoute(b, "task submission", "POST /api/call", echoTask, "taskId")
 }
 
-// BenchmarkThroughput gives rates over 32 connections. The client shares the machine, so compare them with healthz.
+// BenchmarkThroughput gives rates over 32 connections. wrk shares the machine, so each is also a share of healthz's.
 func BenchmarkThroughput(b *testing.B) {
-	for _, load := range [][4]string{
-		{"healthz", "GET /healthz", "", "ok"},
-		{"recorded echo calls", "POST /api/call", echoCall, `"data":"hi"`},
-		{"durable task submissions", "POST /api/call", echoTask, "taskId"},
-	} {
+	for _, load := range [][3]string{{"recorded echo calls", echoCall, `"data":"hi"`}, {"durable task submissions", echoTask, "taskId"}} {
 		b.Run(load[0], func(b *testing.B) {
 			d := start(b, app.Config{})
-			b.ResetTimer()
-			d.flood(b, b.N, load[1], load[2], load[3])
-			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "requests/s")
+			healthz, rate := d.rate(b, "GET /healthz", "", "ok"), d.rate(b, "POST /api/call", load[1], load[2])
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(healthz, "healthz-req/s")
+			b.ReportMetric(rate, "req/s")
+			b.ReportMetric(rate/healthz, "share")
 		})
 	}
 }

@@ -10,12 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"tct/internal/app"
-	"tct/internal/cli"
 	"tct/internal/testenv"
 )
 
@@ -91,46 +89,6 @@ func (d *dashboard) do(b *testing.B, route, body, want string) string {
 	return answer.String()
 }
 
-// timeRoute times one request at a time.
-func (d *dashboard) timeRoute(b *testing.B, name, route, body, want string) {
-	b.Run(name, func(b *testing.B) {
-		d.do(b, route, body, want)
-		for b.Loop() && !b.Failed() {
-			d.do(b, route, body, want)
-		}
-	})
-}
-
-// timeCommand times all of a command, in this process. It must succeed and print want.
-func timeCommand(b *testing.B, name, want string, args ...string) {
-	b.Run(name, func(b *testing.B) {
-		for b.Loop() {
-			var printed strings.Builder
-			if exit := cli.Run(b.Context(), args, nil, &printed, b.Output()); exit != 0 || !strings.Contains(printed.String(), want) {
-				b.Fatalf("exit status %d, without %q: %.300s", exit, want, &printed)
-			}
-		}
-	})
-}
-
-// beside times a call through the sandbox in turn with the same call made directly, so that drift hits both alike.
-func beside(b *testing.B, through, direct func()) {
-	through()
-	direct()
-	var sandboxed, alone time.Duration
-	for b.Loop() {
-		began := time.Now()
-		through()
-		between := time.Now()
-		direct()
-		sandboxed, alone = sandboxed+between.Sub(began), alone+time.Since(between)
-	}
-	b.ReportMetric(0, "ns/op") // it would be the sum of both calls
-	for unit, total := range map[string]time.Duration{"sandbox-ms": sandboxed, "direct-ms": alone, "added-ms": sandboxed - alone} {
-		b.ReportMetric(total.Seconds()*1000/float64(b.N), unit)
-	}
-}
-
 func (d *dashboard) awaitTasks(b *testing.B, completed int) {
 	queue, _ := d.Sandbox.Tasks(b.Context())
 	for queue.Counts().Completed < completed && !b.Failed() {
@@ -139,20 +97,6 @@ func (d *dashboard) awaitTasks(b *testing.B, completed int) {
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
-}
-
-// flood sends n requests over all the connections.
-func (d *dashboard) flood(b *testing.B, n int, route, body, want string) {
-	var sent atomic.Int64
-	var senders sync.WaitGroup
-	for range connections {
-		senders.Go(func() {
-			for sent.Add(1) <= int64(n) && !b.Failed() {
-				d.do(b, route, body, want)
-			}
-		})
-	}
-	senders.Wait()
 }
 
 var (

@@ -8,8 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
-	"strings"
 	"testing"
 
 	"tct/internal/cli"
@@ -66,28 +64,16 @@ func startAimock(b *testing.B) string {
 	return printedURL(b, printed)
 }
 
-// requestsPerSecond checks one answer, and then has wrk post the body for two seconds.
-func requestsPerSecond(b *testing.B, url, body, want string) float64 {
-	const route = "/v1/chat/completions"
-	(&dashboard{url: url, client: http.DefaultClient}).do(b, "POST "+route, body, want)
-	script := oneFile(b, "post.lua", "wrk.method = 'POST'\nwrk.headers['Content-Type'] = 'application/json'\nwrk.body = [==["+body+"]==]")
-	report, err := exec.Command(testenv.Program(b, "wrk"), "-t1", "-c32", "-d2s", "-s", script, url+route).Output()
-	rate := regexp.MustCompile(`Requests/sec:\s*(\S+)`).FindSubmatch(report)
-	if err != nil || rate == nil || strings.Contains(string(report), "Non-2xx") {
-		b.Fatalf("%v: %s", err, report)
-	}
-	perSecond, _ := strconv.ParseFloat(string(rate[1]), 64)
-	return perSecond
-}
-
 // BenchmarkScriptedModel sends tct model and aimock the same requests, one server after the other.
 func BenchmarkScriptedModel(b *testing.B) {
-	ours, theirs := startScriptedModel(b), startAimock(b)
+	const route = "POST /v1/chat/completions"
+	ours := &dashboard{url: startScriptedModel(b), client: http.DefaultClient}
+	theirs := &dashboard{url: startAimock(b), client: http.DefaultClient}
 	for _, turn := range []struct{ name, history, want string }{{"call", "", "get_weather"}, {"answer", weatherResult, `"stop"`}} {
 		for _, stream := range []bool{false, true} {
 			b.Run(fmt.Sprintf("%s/stream=%t", turn.name, stream), func(b *testing.B) {
 				body := fmt.Sprintf(weatherRequest, stream, turn.history)
-				tct, aimock := requestsPerSecond(b, ours, body, turn.want), requestsPerSecond(b, theirs, body, turn.want)
+				tct, aimock := ours.rate(b, route, body, turn.want), theirs.rate(b, route, body, turn.want)
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(tct, "tct-req/s")
 				b.ReportMetric(aimock, "aimock-req/s")

@@ -39,6 +39,14 @@ func BenchmarkCatalog(b *testing.B) {
 			d.timeRoute(b, "api tools", "GET /api/tools", "", method)
 			d.timeRoute(b, "export", "GET /api/export", "", "parameters")
 			d.timeRoute(b, "export sheet", "GET /tools/export", "", "parameters")
+			for name, route := range map[string]string{"api tools": "GET /api/tools", "export": "GET /api/export"} {
+				b.Run(name+" after a reload", func(b *testing.B) {
+					for b.Loop() {
+						d.Registry.Renew(b.Context(), "echo")
+						d.do(b, route, "", "echo")
+					}
+				})
+			}
 			b.Run("start to tools panel", func(b *testing.B) {
 				for b.Loop() {
 					start(b, app.Config{Tools: tools}).do(b, "GET /tools?tool=tool-7", "", "Open in sandbox")
