@@ -19,7 +19,7 @@ var mcpServer string
 // A launcher starts one side's dashboard.
 type launcher func() (*server, error)
 
-// overHTTP starts the MCP server with echo and n more tools, and names it "made" in mcp.json.
+// overHTTP starts the MCP server with n tools, or with echo if n is 0, and names it "made" in mcp.json.
 func (l *lab) overHTTP(n int) (url string, err error) {
 	if err := l.write(map[string]string{"server.cjs": mcpServer}); err != nil {
 		return "", err

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -68,10 +69,12 @@ func (l *lab) peer(folder, program string) string {
 }
 
 // command prepares a program that is killed, with its children, when the lab closes.
+// Arguments before the program set variables, as in a shell.
 func (l *lab) command(argv ...string) *exec.Cmd {
-	cmd := exec.CommandContext(l.ctx, argv[0], argv[1:]...)
+	program := slices.IndexFunc(argv, func(arg string) bool { return filepath.IsAbs(arg) || !strings.Contains(arg, "=") })
+	cmd := exec.CommandContext(l.ctx, argv[program], argv[program+1:]...)
 	cmd.Dir = l.dir
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + l.dir}, peerSettings...)
+	cmd.Env = slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + l.dir}, peerSettings, argv[:program])
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
@@ -106,7 +109,6 @@ type server struct {
 }
 
 // serve starts a program with a free port in place of {port}, and waits until a GET of path answers with want.
-// Arguments before the program set variables, as in a shell.
 func (l *lab) serve(path, want string, argv ...string) (*server, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -114,17 +116,12 @@ func (l *lab) serve(path, want string, argv ...string) (*server, error) {
 	}
 	address, port := listener.Addr().String(), strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 	_ = listener.Close()
-	var env, args []string
-	for _, arg := range argv {
-		if arg = strings.ReplaceAll(arg, "{port}", port); args == nil && !filepath.IsAbs(arg) && strings.Contains(arg, "=") {
-			env = append(env, arg)
-		} else {
-			args = append(args, arg)
-		}
+	for i := range argv {
+		argv[i] = strings.ReplaceAll(argv[i], "{port}", port)
 	}
 	var output strings.Builder
-	cmd, ended, start := l.command(args...), make(chan struct{}), time.Now()
-	cmd.Env, cmd.Stderr = append(cmd.Env, env...), &output
+	cmd, ended, start := l.command(argv...), make(chan struct{}), time.Now()
+	cmd.Stderr = &output
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

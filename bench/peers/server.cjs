@@ -1,12 +1,12 @@
 // Usage: node server.cjs [TOOLS [PORT]]
-// An MCP server with echo and TOOLS more tools, on stdio or else on PORT. It uses no SDK, so that the clients are what is timed.
+// An MCP server with that many tools, or else with echo, on stdio or else on PORT. It uses no SDK, so that the clients are what is timed.
 
 const [count = 0, port] = process.argv.slice(2).map(Number);
 const nouns = ["file", "weather", "invoice", "ticket", "recipe"];
 
 const tools = Array.from({ length: count }, (_, i) => nouns[i % nouns.length])
   .map((noun, i) => [`get_${noun}_${i}`, `Read the ${noun} that a message names, from shelf ${i}.`])
-  .concat([["echo", "Repeat a message."]])
+  .concat(count ? [] : [["echo", "Repeat a message."]])
   .map(([name, description]) => ({
     name,
     description,

@@ -11,14 +11,14 @@ const (
 	promptfoo   = "promptfoo"
 	weatherTool = `{"name": "get_weather", "parameters": {"type": "object", "required": ["city"], "properties": {"city": {"type": "string"}}}}`
 
-	// Each case checks a call's name and one argument. promptfoo gets the cheapest assertions that do so.
+	// Each case checks a call's name and one argument. promptfoo is handed the reply, and gets its cheapest assertions.
 	ourCase = `  - name: case %[1]d
     model: [{calls: [{name: get_weather, arguments: {city: City%[1]d}}]}]
     expect: {calls: [{name: get_weather, arguments: {city: City%[1]d}}]}
 `
-	theirCase = `{"description": "case %[1]d", "vars": {"city": "City%[1]d"},
+	theirCase = `{"description": "case %[1]d", "providerOutput": "{\"name\": \"get_weather\", \"arguments\": {\"city\": \"City%[1]d\"}}",
 		"assert": [{"type": "contains", "value": "get_weather"}, {"type": "contains", "value": "City%[1]d"}]}`
-	theirSuite = `{"providers": ["echo"], "prompts": ["{\"name\": \"get_weather\", \"arguments\": {\"city\": \"{{city}}\"} }"], "tests": [%s]}`
+	theirSuite = `{"providers": ["echo"], "prompts": ["What is the weather?"], "tests": [%s]}`
 )
 
 func (l *lab) runCases(n, rounds int, rows ...row) ([]row, error) {
@@ -34,8 +34,10 @@ func (l *lab) runCases(n, rounds int, rows ...row) ([]row, error) {
 		return nil, err
 	}
 	passed := strings.Replace(fmt.Sprintf(`\b%d passed`, n), "000 ", ",?000 ", 1)
+	// By default promptfoo compiles a template for each prompt and assertion, and takes a stack trace for each debug message.
 	return sideBySide(rounds, l.timed(passed, l.tct, "test", "suite.yaml"),
-		l.timed(passed, l.peer(promptfoo, promptfoo), "eval", "-c", "promptfoo.json", "--no-cache", "--no-table", "--no-progress-bar", "--no-write"), rows...)
+		l.timed(passed, "PROMPTFOO_DISABLE_TEMPLATING=1", "NODE_OPTIONS=--stack-trace-limit=0",
+			l.peer(promptfoo, promptfoo), "eval", "-c", "promptfoo.json", "--no-cache", "--no-table", "--no-progress-bar", "--no-write"), rows...)
 }
 
 func oneCaseRows(l *lab) ([]row, error) {

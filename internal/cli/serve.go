@@ -1,6 +1,11 @@
 package cli
 
-import "tct/internal/app"
+import (
+	"runtime/debug"
+	"time"
+
+	"tct/internal/app"
+)
 
 type listenFlag struct {
 	Listen string `placeholder:"ADDR" env:"TCT_LISTEN" help:"Where to listen; default 127.0.0.1:7410."`
@@ -28,6 +33,8 @@ func (c *serveCommand) Run(t *terminal) error {
 		}
 		log.Info("serving", "version", versionText(), "listen", dashboard.Addr().String(), "data", a.Config.Data)
 		defer log.Info("stopped")
+		// An idle server would keep the garbage of its start for minutes.
+		defer time.AfterFunc(500*time.Millisecond, debug.FreeOSMemory).Stop()
 		return dashboard.Serve(t.ctx)
 	})
 }
