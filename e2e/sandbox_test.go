@@ -114,6 +114,7 @@ func TestSandboxCancelsACallAndFollowsATask(t *testing.T) {
 
 	p.run("task")
 	p.see(newest+" [data-follows]", "25%", "at the gate")
+	p.see(newest+" > summary", "submitted")
 	s.write(files{"open": ""})
 	p.see(newest+" [data-follows]", "through the gate")
 }

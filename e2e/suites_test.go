@@ -47,6 +47,7 @@ func TestASuiteRunsAndACaseShowsItsTrace(t *testing.T) {
 	p.click("#run-all")
 	p.see(`[data-suite="weather.yaml"]`, "1 failed", "1 passed")
 	p.click(`[data-suite] a`)
+	p.see("#main:focus")
 	p.seeExactly(".cases .cover", "wrong", "right")
 	p.click(".cases .cover", "wrong")
 	p.see(".failure", "Oslo", "Bergen", "line 5")

@@ -49,6 +49,8 @@ export function startNavigation() {
     const opener = "escape" in link.dataset ? find("#listing [aria-current], #listing .selected a") : null;
     await go(link.getAttribute("href") ?? "");
     opener?.focus();
+    // The link went with the view that it was in.
+    if (document.activeElement === document.body) main.focus({ preventScroll: true });
     if (link.dataset.nav === "top") (link.closest(".panel") ?? document.documentElement).scrollTo(0, 0);
   });
   on("close", "[data-modal]", (dialog) => go(dialog.dataset.modal ?? ""));

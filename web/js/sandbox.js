@@ -44,15 +44,15 @@ async function startDraft(form) {
   /**
    * Has the server draw the form again. If the user types meanwhile, it asks again, so that nothing is lost.
    * @param {() => BodyInit} draft
-   * @param {boolean} [unasked] means that the user may be in the middle of a word
+   * @param {boolean} [asTyped] leaves alone the text of the field that has the focus
    * @returns {Promise<void>}
    */
-  const redraw = async (draft, unasked = false) => {
+  const redraw = async (draft, asTyped = false) => {
     const before = edits;
     const html = await post("/sandbox/editor", draft());
     if (html === null) return;
-    if (edits !== before) return redraw(draft, unasked);
-    const restoreCaret = holdCaret(unasked);
+    if (edits !== before) return redraw(draft, asTyped);
+    const restoreCaret = holdCaret(asTyped);
     form.innerHTML = html;
     restoreCaret();
     await mountEditors();
@@ -103,7 +103,7 @@ async function startDraft(form) {
   let shown = Promise.resolve();
   on("click", "[data-show]", (button) => {
     shown = shown.then(async () => {
-      await redraw(() => withField("show", button.dataset.show));
+      await redraw(() => withField("show", button.dataset.show), button.dataset.show !== "defaults");
       save();
     });
   });

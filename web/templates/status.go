@@ -12,6 +12,7 @@ var states = map[string]state{
 	"success":           {diag.T("success", "成功"), "ok"},
 	"error":             {diag.T("error", "错误"), "bad"},
 	"denied":            {diag.T("denied", "已拒绝"), "warn"},
+	"submitted":         {diag.T("submitted", "已提交"), "idle"},
 	"pending":           {diag.T("pending", "等待中"), "idle"},
 	"running":           {diag.T("running", "运行中"), "busy"},
 	"completed":         {diag.T("completed", "已完成"), "ok"},
