@@ -11,6 +11,7 @@ import (
 
 // BenchmarkPlugin calls a VCP plugin through the sandbox and starts it directly.
 func BenchmarkPlugin(b *testing.B) {
+	const arguments = `{"text":"hi"}`
 	testenv.Node(b)
 	for name, line := range map[string]string{"node": "node main.js", "shell": "sh main.sh"} {
 		b.Run(name, func(b *testing.B) {
@@ -20,9 +21,9 @@ func BenchmarkPlugin(b *testing.B) {
 				"main.sh":              `read -r input; echo "{\"status\":\"success\",\"result\":$input}"`,
 			})
 			argv := strings.Fields(line)
-			besideFolder(b, dir, func() (string, error) {
+			besideFolder(b, dir, arguments, func() (string, error) {
 				cmd := exec.Command(argv[0], argv[1:]...)
-				cmd.Dir, cmd.Env, cmd.Stdin = dir, process.BaseEnv().List(), strings.NewReader(echoed)
+				cmd.Dir, cmd.Env, cmd.Stdin = dir, process.BaseEnv().List(), strings.NewReader(arguments)
 				output, err := cmd.Output()
 				return string(output), err
 			})

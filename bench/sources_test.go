@@ -20,18 +20,18 @@ const echoed = `{"city":"北京","days":3}`
 func besideDirect(b *testing.B, runs string, files map[string]string, direct func() (string, error)) {
 	files["tool.json"] = `{"name": "mirror", ` + runs + ` "parameters": {"type": "object", "required": ["city"],
 		"properties": {"city": {"type": "string"}, "days": {"type": "integer"}}}}`
-	besideFolder(b, testenv.WriteFiles(b, b.TempDir(), files), direct)
+	besideFolder(b, testenv.WriteFiles(b, b.TempDir(), files), echoed, direct)
 }
 
 // besideFolder is besideDirect for any folder that holds a tool named mirror.
-func besideFolder(b *testing.B, dir string, direct func() (string, error)) {
+func besideFolder(b *testing.B, dir, arguments string, direct func() (string, error)) {
 	a := start(b, app.Config{Tools: []string{dir}}).App
 	beside(b, func() {
-		if data := run(b, a, "mirror", echoed).Data; string(data) != echoed {
+		if data := run(b, a, "mirror", arguments).Data; string(data) != arguments {
 			b.Fatalf("through the sandbox: %s", data)
 		}
 	}, func() {
-		if answer, err := direct(); err != nil || !strings.Contains(answer, echoed) {
+		if answer, err := direct(); err != nil || !strings.Contains(answer, arguments) {
 			b.Fatalf("directly: %q, %v", answer, err)
 		}
 	})

@@ -195,6 +195,7 @@ func noContent(w http.ResponseWriter) error {
 func download(w http.ResponseWriter, name, content string) error {
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	w.Header().Set("Content-Length", strconv.Itoa(len(content)))
 	_, _ = io.WriteString(w, content) // a client that left needs no answer
 	return nil
 }

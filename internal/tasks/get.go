@@ -11,7 +11,9 @@ import (
 )
 
 // Get returns a task with its log, or [ErrNotFound].
-func (q *Queue) Get(ctx context.Context, id string) (Task, error) { return q.Peek(ctx, id, math.MaxInt) }
+func (q *Queue) Get(ctx context.Context, id string) (Task, error) {
+	return q.Peek(ctx, id, math.MaxInt)
+}
 
 // Peek is [Queue.Get], but a stored result of more than maxResult bytes is left unread and stands as null.
 func (q *Queue) Peek(ctx context.Context, id string, maxResult int) (Task, error) {
