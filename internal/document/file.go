@@ -116,7 +116,7 @@ func ParseJSONC(text string) (*Value, error) {
 	if strict, ok := errors.AsType[*SyntaxError](strictErr); ok && (strict.Truncated || strict.Offset >= offset) {
 		return nil, strictErr // the same fault, in better words
 	}
-	return nil, &SyntaxError{Offset: offset, Message: diag.T("invalid JSON: %v", "JSON 无效：%v", errors.Unwrap(err))}
+	return nil, invalidJSON(text, offset, errors.Unwrap(err))
 }
 
 // maxSyntaxDepth is the bound of the JSON and YAML libraries.

@@ -140,7 +140,13 @@ func (s *scanner) explain(err error) *SyntaxError {
 			return &SyntaxError{Offset: offset, Message: diag.T("the key %q is given twice", "键 %q 出现了两次", key)}
 		}
 	}
-	return &SyntaxError{Offset: offset, Message: diag.T("invalid JSON: %v", "JSON 无效：%v", err)}
+	return invalidJSON(s.text, offset, err)
+}
+
+// invalidJSON words a library's complaint. That is in English, so the Chinese quotes the place instead.
+func invalidJSON(text string, offset int, cause error) *SyntaxError {
+	place, _, _ := strings.Cut(diag.Clip(text[min(max(offset, 0), len(text)):], 20), "\n")
+	return &SyntaxError{Offset: offset, Message: diag.T("invalid JSON: %[1]v", "JSON 无效：从 %[2]q 起不符合语法", cause, place)}
 }
 
 // Append appends the value as compact JSON. A nil value is written as null.

@@ -28,6 +28,8 @@ func Sources(o Options) []registry.Source {
 type source struct {
 	id, title, icon, description string
 	methods                      []method
+	// keywords let Chinese queries find the tool by the name that its page shows.
+	keywords []string
 	// refuse is nil for a tool with no rules of its own.
 	refuse func(arguments *document.Value) *registry.Failure
 }
@@ -38,7 +40,7 @@ func (s *source) Load(context.Context, registry.Host) (*registry.Tool, error) {
 	tool := &registry.Tool{Title: s.title, Icon: s.icon, Description: s.description}
 	for _, m := range s.methods {
 		tool.Methods = append(tool.Methods,
-			&registry.Method{Method: m.name, Description: m.description, Async: m.async, Input: m.input()})
+			&registry.Method{Method: m.name, Description: m.description, Async: m.async, Keywords: s.keywords, Input: m.input()})
 	}
 	return tool, nil
 }

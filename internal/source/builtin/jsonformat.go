@@ -19,7 +19,7 @@ type formatArgs struct {
 
 func jsonFormatter() *source {
 	return &source{
-		id: "json-formatter", title: "JSON Formatter", icon: "braces",
+		id: "json-formatter", title: "JSON Formatter", icon: "braces", keywords: []string{"JSON 格式化"},
 		description: "Checks JSON text and lays it out for reading.",
 		methods: []method{define("formatJson",
 			"Indent JSON text, keeping the order of keys and every digit of numbers.", formatJSON)},

@@ -27,7 +27,7 @@ type patchArgs struct {
 
 func textDiff() *source {
 	return &source{
-		id: "text-diff", title: "Text Diff", icon: "diff",
+		id: "text-diff", title: "Text Diff", icon: "diff", keywords: []string{"文本对比"},
 		description: "Compares two texts line by line.",
 		methods: []method{define("generatePatch",
 			"Make a unified diff that patch and git apply accept. Equal texts give an empty patch.", generatePatch)},

@@ -17,7 +17,7 @@ type queueFunc func(context.Context) (*tasks.Queue, error)
 
 func toolCalling(queue queueFunc) *source {
 	return &source{
-		id: "tool-calling", title: "Tool Calling", icon: "tasks",
+		id: "tool-calling", title: "Tool Calling", icon: "tasks", keywords: []string{"工具调用"},
 		description: "Looks up, cancels and retries tasks, and runs timed work for trying them out.",
 		methods: []method{
 			define("getTaskStatus", "Get a task's status and progress, and its result once it has ended.", queue.status),

@@ -30,7 +30,7 @@ type treeArgs struct {
 
 func directoryTree(roots []string) *source {
 	return &source{
-		id: "directory-tree", title: "Directory Tree", icon: "tree",
+		id: "directory-tree", title: "Directory Tree", icon: "tree", keywords: []string{"目录树"},
 		description: "Shows the files and folders of a project as a tree.",
 		methods: []method{define("generateTree", "List a folder as a text tree, inside the allowed roots only.",
 			func(ctx context.Context, call registry.Call, args treeArgs) (any, error) {
