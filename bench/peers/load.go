@@ -38,7 +38,7 @@ func (l *lab) flood(s *server, path, body, want string) trial {
 		if err := errors.Join(err, l.write(map[string]string{"request.lua": script})); err != nil {
 			return nil, err
 		}
-		report, err := l.command("wrk", "-t1", "-c32", "-d3s", "-s", "request.lua", s.url+path).CombinedOutput()
+		report, err := l.command("wrk", "-t1", "-c32", "-d3s", "--timeout", "10s", "-s", "request.lua", s.url+path).CombinedOutput()
 		found := wrkReport.FindStringSubmatch(string(report))
 		if err != nil || found == nil || strings.Contains(string(report), "Non-2xx") || strings.Contains(string(report), "Socket errors") {
 			return nil, errors.Join(fmt.Errorf("wrk on %s reported:\n%s", path, report), err)
@@ -54,7 +54,8 @@ func modelRows(l *lab) ([]row, error) {
 		return nil, err
 	}
 	ours, ourErr := l.serve("/v1/models", "", l.tct, "model", "script.yaml", "--listen", "127.0.0.1:{port}")
-	theirs, theirErr := l.serve("/health", "", l.peer("aimock", "llmock"), "--port", "{port}", "--fixtures", "fixtures.json", "--log-level", "silent")
+	theirs, theirErr := l.serve("/health", "", l.peer("aimock", "llmock"), "--port", "{port}", "--fixtures", "fixtures.json",
+		"--log-level", "silent", "--journal-max", "1")
 	if err := errors.Join(ourErr, theirErr); err != nil {
 		return nil, err
 	}
@@ -65,8 +66,8 @@ func modelRows(l *lab) ([]row, error) {
 	}{{"JSON", "get_weather", false}, {"streamed", "data: [DONE]", true}} {
 		const path = "/v1/chat/completions"
 		body := fmt.Sprintf(chatRequest, kind.stream)
-		// The median of three leaves out the round in which Node compiles its hot code.
-		measured, err := sideBySide(3, l.flood(ours, path, body, kind.want), l.flood(theirs, path, body, kind.want),
+		// The median of five leaves out the rounds in which Node compiles its hot code.
+		measured, err := sideBySide(5, l.flood(ours, path, body, kind.want), l.flood(theirs, path, body, kind.want),
 			row{work: "Scripted replies, " + kind.name, against: "aimock", unit: perSecond, goal: 2})
 		if err != nil {
 			return rows, err
