@@ -36,7 +36,7 @@ func causesReload(path string) bool {
 // Watch blocks until ctx ends. It calls changed with the keys of the sources whose manifests, code or
 // env files have changed, and with none if a source has only appeared or vanished. A folder that cannot
 // be watched goes to log, and the rest are still watched. Both functions run on the caller's goroutine.
-// The key of one of files, which are watched but hold no source of their own, is [FileKey].
+// files are watched too, and reported under keys that no source has.
 func Watch(ctx context.Context, paths, files []string, changed func(keys []string), log func(error)) error {
 	w, err := newWatcher(paths, files, log)
 	if err != nil {
@@ -45,9 +45,6 @@ func Watch(ctx context.Context, paths, files []string, changed func(keys []strin
 	w.run(ctx, changed)
 	return nil
 }
-
-// FileKey returns the key by which [Watch] reports that a plain file has been changed, made or removed.
-func FileKey(path string) string { return plainFile(path).key() }
 
 func plainFile(path string) place {
 	path, _ = filepath.Abs(path) // it fails only with no working directory, where nothing can be watched
