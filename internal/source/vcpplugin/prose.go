@@ -24,13 +24,19 @@ var (
 	namePattern = regexp.MustCompile(`[A-Za-z_]\w*`)
 	bulletLine  = regexp.MustCompile(`^(\s*)(?:[-*•]\s|[-•]|\d+[.)、])\s*(.*)`)
 	bulletBody  = regexp.MustCompile(`^` + someNames + `\s*(?:` + brackets + `\**\s*[:：—-]?|[:：])\s*(.*)`)
-	// listLabel opens a list on the same line: 可选参数: a(数字), b. Required fields: `a`, `b`.
-	listLabel = regexp.MustCompile(`(?i)(?:(必需|必须|必填|必选|可选|选填)(?:参数|字段)?|参数|\b(required|optional)(?: (?:field|param|parameter|argument)s?)?|\b(?:parameters|params|arguments))\**\s*[:：]\**`)
-	listItem  = regexp.MustCompile(`^\s*` + someNames + `\s*(?:` + brackets + `\s*|(?:$|[。.;；])|\s*)((?:[,，、]\s*)?(?:and |or |或|和)|[,，、]|)`)
+	// listLabel opens a list on the same line: 可选参数: a(数字), b. Required fields: `a`, `b`. Provide either `a` or `b`.
+	// The last kind takes in the first backtick, which tells it from an ordinary sentence.
+	listLabel = regexp.MustCompile(`(?i)(?:(必需|必须|必填|必选|可选|选填)(?:参数|字段)?|参数|\b(required|optional)(?: (?:field|param|parameter|argument)s?)?|\b(?:parameters|params|arguments))\**\s*[:：]\**|\b(?:provide|supply) (?:either|one of) \x60`)
+	listItem  = regexp.MustCompile(`^\s*` + someNames + `\s*(?:` + brackets + `\s*|(?:$|[。.;；])|\s*)((?:[,，、]\s*)?(?:and |plus |or |或者?|和|以及)|[,，、]|)`)
+	// choiceOpening starts names of which a call needs only one.
+	choiceOpening = regexp.MustCompile(`(?i)^\s*(?:either|(?:(?:at least|exactly|any) )?one of|任选其一|二选一)[\s:：]*`)
+	// afterthought is a name with brackets in the sentence after a list.
+	afterthought = regexp.MustCompile(`^[。.;；]?\s*(` + quotedName + `)\s*` + brackets)
 	// clauseEnd closes the clause before a label.
 	clauseEnd        = regexp.MustCompile(`.*[。.;；]`)
 	conditionalLabel = regexp.MustCompile(`(?i)时|模式|当|如果|若|仅|非$|\b(if|when|for|unless|mode|not)\b`)
 	parameterHeading = regexp.MustCompile(`(?i)参数|\b(param(eter)?s|arguments)\b`)
+	sampleHeading    = regexp.MustCompile(`(?i)参数(示例|举例)|示例参数|\b(example|sample) (param(eter)?s|arguments)\b`)
 	resultHeading    = regexp.MustCompile(`(?i)^\W*(返回|输出|响应|returns?|output|response)(值|结果|字段|内容|格式|参数|数据| fields)?[\s*】\]:：]*$`)
 	// conditionalHeading opens parameters that only some calls need.
 	conditionalHeading = regexp.MustCompile(`(?i)^[\s*#【•-]*(如果|若|仅|当[^前]|(if|when)\b)[^。]*[:：】][\s*]*$`)
@@ -83,7 +89,7 @@ func readHeading(line string) section {
 	if resultHeading.MatchString(line) {
 		return section{results: true}
 	}
-	s := section{parameters: parameterHeading.MatchString(line)}
+	s := section{parameters: parameterHeading.MatchString(line) && !sampleHeading.MatchString(line)}
 	if label := listLabel.FindStringSubmatchIndex(line); label != nil && label[1] == len(line) {
 		s.need = labelNeed(line, 0, label)
 		s.parameters = s.parameters || s.need != unstated
@@ -137,24 +143,45 @@ func readLists(line string) (mentions []mention) {
 		if label[0] < from {
 			continue
 		}
-		ofList, afterOr := labelNeed(line, from, label), false
-		for from = label[1]; ; {
-			item := listItem.FindStringSubmatch(line[from:])
-			if item == nil || strings.EqualFold(item[1], "none") {
-				break
-			}
-			from += len(item[0])
-			m, or := mention{note: readNote(item[2])}, strings.HasSuffix(item[3], "or ") || strings.HasSuffix(item[3], "或")
-			if or || afterOr {
-				m.need = optional
-			}
-			// A bare word with more words after it is the start of a sentence.
-			m.doubtful = item[2]+item[3] == "" && !strings.ContainsAny(item[0], "`。.;；") && from < len(line)
-			mentions, afterOr = append(mentions, m.each(item[1], ofList)...), or
-			if item[3] == "" {
-				break
-			}
-		}
+		listed, rest := readList(line[label[1]:], labelNeed(line, from, label))
+		mentions, from = append(mentions, listed...), len(line)-len(rest)
 	}
 	return mentions
+}
+
+// readList reads the list that text starts with, and returns what follows it.
+func readList(text string, ofList need) (mentions []mention, rest string) {
+	// The names from undecided on are joined by commas alone and have no mark of their own,
+	// so an "or" makes alternatives of them all.
+	undecided, inChoice, afterOr := 0, false, false
+	for more := true; more; {
+		if opening := choiceOpening.FindString(text); opening != "" {
+			text, inChoice, undecided = text[len(opening):], true, len(mentions)
+		}
+		item := listItem.FindStringSubmatch(text)
+		if item == nil || strings.EqualFold(item[1], "none") {
+			break
+		}
+		text, more = text[len(item[0]):], item[3] != ""
+		m, joint := mention{note: readNote(item[2])}, strings.Trim(item[3], ",，、 \t")
+		if inChoice || afterOr {
+			m.need = optional
+		}
+		// A bare word with more words after it is the start of a sentence.
+		m.doubtful = item[2]+item[3] == "" && !strings.ContainsAny(item[0], "`。.;；") && text != ""
+		mentions = append(mentions, m.each(item[1], ofList)...)
+		afterOr = joint == "or" || strings.HasPrefix(joint, "或")
+		for settled := joint != "" || m.need == required; settled && undecided < len(mentions); undecided++ {
+			if afterOr {
+				mentions[undecided].need = optional
+			}
+		}
+		inChoice = inChoice && joint != "plus"
+	}
+	if late := afterthought.FindStringSubmatch(text); late != nil && mentions != nil {
+		if m := (mention{note: readNote(late[2])}); m.need != unstated {
+			return append(mentions, m.each(late[1], unstated)...), text[len(late[0]):]
+		}
+	}
+	return mentions, text
 }
