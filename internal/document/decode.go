@@ -107,7 +107,7 @@ func (f *File) decodeList(v *Value, key string, target reflect.Value) error {
 	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
 	for i, item := range items {
 		if item.Kind == Null && target.Type().Elem() != valueType {
-			return f.Error(item, diag.T("an item of %q is empty", "%q 中有一项为空", key))
+			return f.Error(item, diag.T("this item of the list is empty", "列表的这一项为空"))
 		}
 		if err := f.decode(item, key, target.Index(i)); err != nil {
 			return err

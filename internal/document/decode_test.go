@@ -53,7 +53,7 @@ func TestDecodeNamesTheLine(t *testing.T) {
 		"count: 1.5":            `1:8: "count" must be a whole number`,
 		"ratio: NaN":            `1:8: "ratio" must be a number`,
 		"paths:\n  - a\n  - []": `3:5: "paths" must be text`,
-		"paths:\n  - a\n  - ~":  `3:5: an item of "paths" is empty`,
+		"paths:\n  - a\n  - ~":  `3:5: this item of the list is empty`,
 		"env: {名: [1]}":         `1:10: "名" must be text`,
 		"address: here":         `1:10: "address": `,
 		"[1]":                   `1:1: this must be an object`,

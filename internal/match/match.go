@@ -20,6 +20,9 @@ type Difference struct {
 	Got *document.Value
 	// Note may say more.
 	Note diag.Text
+
+	// typeOnly means that the two are written alike.
+	typeOnly bool
 }
 
 // A Pattern lists the differences of a value, which may be nil for none. A nil Pattern matches anything.
@@ -35,6 +38,11 @@ func (p Pattern) Diff(got *document.Value) []Difference {
 
 // Matches reports whether got has no differences.
 func (p Pattern) Matches(got *document.Value) bool { return len(p.Diff(got)) == 0 }
+
+// MatchesAsText is [Pattern.Matches] in which 10115 matches "10115", for values whose type a schema has settled.
+func (p Pattern) MatchesAsText(got *document.Value) bool {
+	return !slices.ContainsFunc(p.Diff(got), func(d Difference) bool { return !d.typeOnly })
+}
 
 // Compile reads a pattern of a file, or nil for none. An object matches when the keys that it lists match,
 // a list item by item, and a key that starts with $ is an operator.
@@ -54,7 +62,7 @@ func Compile(file *document.File, want *document.Value) (Pattern, error) {
 func differs(want, got *document.Value) []Difference {
 	d := Difference{Want: want, Got: got}
 	if want.Type() != got.Type() && want != nil && got != nil && want.Plain() == got.Plain() {
-		d.Note = diag.T("They differ in type; quotes make a value text.", "两者的类型不同；加上引号才是文本。")
+		d.typeOnly, d.Note = true, diag.T("They differ in type; quotes make a value text.", "两者的类型不同；加上引号才是文本。")
 	}
 	return []Difference{d}
 }

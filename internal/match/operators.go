@@ -100,7 +100,9 @@ func diffSchema(shape *schema.Schema, whole, got *document.Value) (found []Diffe
 func contains(got, operand *document.Value, part Pattern) bool {
 	switch {
 	case got.Type() == document.Array:
-		return slices.ContainsFunc(got.Items, part.Matches)
+		return slices.ContainsFunc(got.Items, func(item *document.Value) bool {
+			return part.Matches(item) || item.Kind == document.Object && operand.Kind == document.String && mentions(item, operand.Text)
+		})
 	case operand.Kind == document.Object || operand.Kind == document.Array:
 		return got.Type() == document.Object && part.Matches(got)
 	default:

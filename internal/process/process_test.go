@@ -86,3 +86,14 @@ func TestDefaultEnvironmentIsMinimal(t *testing.T) {
 		t.Errorf("the child saw %q", output.String())
 	}
 }
+
+func TestTheRestOfAnOverlongLineIsDropped(t *testing.T) {
+	var lines []string
+	w := LineWriter{Log: func(line string) { lines = append(lines, line[max(0, len(line)-10):]) }}
+	for _, chunk := range []string{strings.Repeat("a", maxLogLine) + "sec", "ret", "\nnext\n"} {
+		_, _ = w.Write([]byte(chunk))
+	}
+	if got := strings.Join(lines, "|"); got != "aaaasec…|next" {
+		t.Errorf("lines = %q", got)
+	}
+}

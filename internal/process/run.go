@@ -93,14 +93,24 @@ type LineWriter struct {
 	// Log may be nil.
 	Log     func(line string)
 	partial []byte
-	tail    []string
-	size    int
+	// overlong means that the rest of this line is dropped. Logged by itself, it could start inside a secret.
+	overlong bool
+	tail     []string
+	size     int
 }
 
 // Write logs each line that is complete and not blank.
 func (w *LineWriter) Write(chunk []byte) (int, error) {
 	for piece := range bytes.Lines(chunk) {
-		if w.partial = append(w.partial, piece...); piece[len(piece)-1] == '\n' || len(w.partial) >= maxLogLine {
+		ends := piece[len(piece)-1] == '\n'
+		if w.overlong {
+			w.overlong = !ends
+			continue
+		}
+		if w.partial = append(w.partial, piece...); ends {
+			w.Flush()
+		} else if w.overlong = len(w.partial) >= maxLogLine; w.overlong {
+			w.partial = append(w.partial, "…"...)
 			w.Flush()
 		}
 	}

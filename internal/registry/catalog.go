@@ -237,9 +237,6 @@ func (c *Catalog) unknown(name string) *Failure {
 	if i := slices.IndexFunc(c.Tools, func(tool *Tool) bool { return tool.Broken }); i >= 0 && len(near) == 0 {
 		message = message.Then(c.Tools[i].Failure().Message)
 	}
-	if i := slices.IndexFunc(c.Tools, (*Tool).methodsUnknown); i >= 0 && len(near) == 0 {
-		message = message.Then(c.Tools[i].Failure().Message)
-	}
 	return &Failure{Code: CodeUnknownTool, Message: message}
 }
 

@@ -101,13 +101,14 @@ func (e *entry) load() (tool *Tool) {
 // adopt fills in what the registry promises of a tool.
 func (e *entry) adopt(tool *Tool) *Tool {
 	tool.Identity, tool.source = e.identity, e.source
-	tool.Unavailable, tool.Origin = tool.Unavailable.Map(e.registry.hooks.Mask), e.registry.hooks.Mask(tool.Origin)
+	mask := e.registry.hooks.Mask
+	tool.Unavailable, tool.Origin, tool.Description = tool.Unavailable.Map(mask), mask(tool.Origin), mask(tool.Description)
 	if tool.Title == "" {
 		tool.Title = tool.ID
 	}
 	tool.byName = make(map[string]*Method, len(tool.Methods))
 	for _, method := range tool.Methods {
-		method.Tool, method.Name = tool, tool.ID+"."+method.Method
+		method.Tool, method.Name, method.Description = tool, tool.ID+"."+method.Method, mask(method.Description)
 		if method.Input == nil {
 			method.Input = schema.New(nil)
 		}

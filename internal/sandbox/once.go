@@ -45,6 +45,9 @@ func (k *Keys) RunOnce(ctx, life context.Context, s *Sandbox, key string, reques
 	defer close(done)
 	defer k.running.Delete(key)
 
+	if method, _ := s.Registry.For(ctx, request.Name).Terse().Resolve(request.Name); method != nil {
+		request.Name = method.Name // however it is spelt
+	}
 	if result, err = k.claim(ctx, key, fingerprint(request)); result != nil || err != nil {
 		return result, true, err
 	}

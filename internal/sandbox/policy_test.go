@@ -184,3 +184,16 @@ func TestOddDataStillMakesAResult(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretThatAMessageCutsShortIsMasked(t *testing.T) {
+	s, _ := newLab(t)
+	secret := "sk-test-" + strings.Repeat("0a1b2c3d", 12)
+	s.Secrets.Add(secret)
+	result := mustRun(t.Context(), t, s, Request{Name: "lab.echo", Arguments: valueOf(`{"n":"` + secret + `"}`)})
+	if shown := string(document.Marshal(result, diag.BothLanguages())); result.Success || strings.Contains(shown, "0a1b") {
+		t.Errorf("result = %s", shown)
+	}
+	if other := "sk-test-other and so on…"; s.Secrets.Mask(other) != other {
+		t.Errorf("%q was masked", other)
+	}
+}

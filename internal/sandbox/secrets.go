@@ -73,7 +73,35 @@ func (s *Secrets) Mask(text string) string {
 	for _, secret := range s.list() {
 		text = strings.ReplaceAll(text, secret, Masked)
 	}
+	if s.list() != nil && strings.Contains(text, ellipsis) {
+		for _, secret := range s.list() {
+			text = maskCut(text, secret)
+		}
+	}
 	return text
+}
+
+const ellipsis = "…"
+
+// maskCut masks the start of a secret where a message has cut it short.
+func maskCut(text, secret string) string {
+	var masked strings.Builder
+	for {
+		before, _, found := strings.Cut(text, secret[:minSecretLength])
+		if !found {
+			return masked.String() + text
+		}
+		rest, shared := text[len(before):], minSecretLength
+		for shared < min(len(rest), len(secret)) && rest[shared] == secret[shared] {
+			shared++
+		}
+		part := rest[:shared]
+		if strings.HasPrefix(strings.TrimPrefix(rest[shared:], `"`), ellipsis) {
+			part = Masked
+		}
+		masked.WriteString(before + part)
+		text = rest[shared:]
+	}
 }
 
 // MaskText is [Secrets.Mask] for both wordings of a message.

@@ -20,7 +20,7 @@ func TestAnIdempotencyKeyRunsItsCallOnce(t *testing.T) {
 	together.Wait()
 	s.stop()
 	s = launch(t, testToken, config)
-	const reordered = `{"arguments":{"shouldFail":false,"duration":0.2},"name":"testSyncTask"}`
+	const reordered = `{"arguments":{"shouldFail":false,"duration":0.2},"name":"tool-calling.testSyncTask"}`
 	for _, id := range ids {
 		s.expect("POST /api/call", reordered, http.StatusOK, `"id":"`+id+`"`, key...)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -47,7 +48,9 @@ func (p *play) substitute(params *document.Value, earlier map[string]*Call) (_ *
 	copied := document.Value{Kind: params.Kind, Text: params.Text, Items: slices.Clone(params.Items), Members: slices.Clone(params.Members)}
 	if params.Kind == document.String {
 		first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(params.Text, "$"))
-		if strings.HasPrefix(params.Text, "$") && (unicode.IsLetter(first) || first == '_') {
+		id, _, _ := strings.Cut(brackets.Replace(strings.TrimPrefix(params.Text, "$")), ".")
+		_, amountErr := strconv.Atoi(id) // $5 is text, whatever the steps are called
+		if strings.HasPrefix(params.Text, "$") && (unicode.IsLetter(first) || first == '_' || earlier[id] != nil && amountErr != nil) {
 			return p.follow(params, earlier)
 		}
 		copied.Text = strings.ReplaceAll(params.Text, "$$", "$")

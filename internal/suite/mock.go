@@ -29,7 +29,7 @@ type stage struct {
 func (s *stage) sequence(name string, arguments *document.Value) []*Mock {
 	for _, mocks := range s.mocks[name] {
 		var when *document.Value
-		if i := slices.IndexFunc(mocks, func(m *Mock) bool { return m.When != nil && m.when.Matches(arguments) }); i >= 0 {
+		if i := slices.IndexFunc(mocks, func(m *Mock) bool { return m.When != nil && m.when.MatchesAsText(arguments) }); i >= 0 {
 			when = mocks[i].When
 		}
 		if sequence := slices.DeleteFunc(slices.Clone(mocks), func(m *Mock) bool { return !m.When.Equal(when) }); len(sequence) > 0 {

@@ -80,7 +80,7 @@ func turnedAway(call *Call) bool {
 // asksFor reports whether the entry expects a call's failure.
 func (o *Outcome) asksFor(call *Call) bool {
 	if turnedAway(call) {
-		return o.holds("code", call) || call.Result.Status == sandbox.Denied && o.holds("status", call)
+		return o.holds("code", call)
 	}
 	return o.holds("code", call) || o.holds("status", call) || o.holds("error", call)
 }

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -85,7 +86,10 @@ func (s *Suite) Run(ctx context.Context, o Options) (results []*CaseResult, err 
 	}
 	box, done, err := o.Open(s.sources(s.Tools), s.sources(s.MCP))
 	if err != nil {
-		return nil, s.file.Error(s.At.Get("tools"), diag.From(err))
+		if own := cmp.Or(s.At.Get("tools"), s.At.Get("mcp")); own != nil {
+			err = s.file.Error(own, diag.From(err))
+		}
+		return nil, err
 	}
 	defer func() { err = errors.Join(err, done()) }()
 	r := &run{Suite: s, Options: o, box: box, used: map[string]bool{}}

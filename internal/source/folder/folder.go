@@ -67,6 +67,7 @@ func (s *Source) Load(_ context.Context, host registry.Host) (*registry.Tool, er
 	}
 	if p.handler != "" {
 		p.unavailable = p.envFault
+		_, _ = p.environment() // so that its secrets are masked before its first call, which reports any fault
 		if p.node, err = findNode(); err != nil {
 			p.unavailable = diag.From(err)
 		}

@@ -179,7 +179,7 @@ func TestEnvironmentAndSecrets(t *testing.T) {
 	p, _ := load(t, Options{}, content)
 	sourcetest.WantData(t, p.Call("run", `{"names": ["LISTED", "UNNAMED", "API_KEY"]}`),
 		`["from-DOTTED","from-INDEXED","from-BOUND",null,"from-LISTED",null,"pa$SWORD-1","from-WEATHER_PASS",null]`)
-	wantLines(t, &p.Host.Secrets, "pa$SWORD-1", "from-WEATHER_PASS")
+	wantLines(t, &p.Host.Secrets, "pa$SWORD-1", "pa$SWORD-1", "from-WEATHER_PASS") // at loading, at the start of the worker, and by secrets.get
 }
 
 func TestCancel(t *testing.T) {

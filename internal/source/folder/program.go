@@ -71,6 +71,8 @@ var (
 	mention = regexp.MustCompile(`\benv\s*\??\.\s*(\w+)` +
 		`|(?:\benv\s*(?:\?\.)?\[|\bsecrets\s*\??\.\s*get\s*\()\s*["'\x60]([\w.-]+)["'\x60]` +
 		`|["'\x60]([A-Z][A-Z0-9_]+)["'\x60]`)
+	// keyName finds a name that may reach secrets.get through a constant.
+	keyName       = regexp.MustCompile(`["'\x60](\w+_\w+)["'\x60]`)
 	destructuring = regexp.MustCompile(`\{([^{}]*)\}\s*=\s*(?:process\s*\.\s*)?env\b`)
 	boundName     = regexp.MustCompile(`(?m)(?:^|,)\s*(\w+)`)
 )
@@ -80,6 +82,11 @@ func namedVariables(code string) []string {
 	var names []string
 	for _, match := range mention.FindAllStringSubmatch(code, -1) {
 		names = append(names, strings.Join(match[1:], ""))
+	}
+	if strings.Contains(code, "secrets") {
+		for _, match := range keyName.FindAllStringSubmatch(code, -1) {
+			names = append(names, match[1])
+		}
 	}
 	for _, pattern := range destructuring.FindAllStringSubmatch(code, -1) {
 		for _, match := range boundName.FindAllStringSubmatch(pattern[1], -1) {
