@@ -33,6 +33,18 @@ export function activate() {
   }
 }
 
+/** What these hold is not all in the markup that isEqualNode compares. */
+const stateful = "input, select, textarea, template";
+
+/**
+ * @param {Node} old
+ * @param {Node} fresh
+ */
+function needsMorph(old, fresh) {
+  if (old instanceof HTMLElement && "frozen" in old.dataset) return false;
+  return !old.isEqualNode(fresh) || (old instanceof Element && (old.matches(stateful) || find(stateful, old) !== null));
+}
+
 /**
  * Brings a region's content in line with html, keeping focus, scrolling and what the reader has opened.
  * @param {HTMLElement} region
@@ -44,7 +56,7 @@ export function morph(region, html) {
   Idiomorph.morph(region, [...template.content.childNodes], {
     morphStyle: "innerHTML",
     callbacks: {
-      beforeNodeMorphed: (old) => !(old instanceof HTMLElement && "frozen" in old.dataset),
+      beforeNodeMorphed: needsMorph,
       beforeAttributeUpdated: (name, element) => name !== "open" && !(name === "value" && element === document.activeElement),
     },
   });
