@@ -17,8 +17,14 @@ import (
 const maxAliasedValues = 10_000_000
 
 func parseYAML(text string) (*Value, error) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	c := yamlConverter{text: text, at: diag.Position{Line: 1, Column: 1}, anchors: map[*yaml.Node]anchored{}}
+	if root := parseInPieces(text, cutLists(text, pieceBytes)); root != nil {
+		return root, nil
+	}
+	return parseWhole(text)
+}
+
+func parseWhole(text string) (*Value, error) {
+	decoder, c := yaml.NewDecoder(strings.NewReader(text)), newYAMLConverter(text)
 	var root *Value
 	for {
 		var node yaml.Node
@@ -74,6 +80,10 @@ type yamlConverter struct {
 	aliased int
 }
 
+func newYAMLConverter(text string) *yamlConverter {
+	return &yamlConverter{text: text, at: diag.Position{Line: 1, Column: 1}, anchors: map[*yaml.Node]anchored{}}
+}
+
 // locate walks forward to a node. Nodes come in the order of the text, so all of them cost one pass.
 func (c *yamlConverter) locate(node *yaml.Node) diag.Span {
 	for c.offset < len(c.text) && (c.at.Line < node.Line || c.at.Line == node.Line && c.at.Column < node.Column) {
@@ -109,12 +119,21 @@ func (c *yamlConverter) convert(node *yaml.Node) (v *Value, err error) {
 		v.Kind = Object
 		v.Members, err = c.members(node)
 	default:
-		v.Kind, v.Text = yamlScalar(node)
+		v.Kind, v.Text = c.scalar(node)
 	}
 	if node.Anchor != "" {
 		c.anchors[node] = anchored{v, c.written + c.aliased - before}
 	}
 	return v, err
+}
+
+// scalar reads the node that was located last. Text that stands in the file as it is shares the file's memory.
+func (c *yamlConverter) scalar(node *yaml.Node) (Kind, string) {
+	kind, text := yamlScalar(node)
+	if rest := c.text[c.offset:]; strings.HasPrefix(rest, text) {
+		text = rest[:len(text)]
+	}
+	return kind, text
 }
 
 // yamlScalar keeps what was typed: only what JSON would call a number is one, so 007 is text and 1.10 keeps its zero.
@@ -133,12 +152,27 @@ func yamlScalar(node *yaml.Node) (Kind, string) {
 	}
 }
 
+// key is convert without the allocation, since a member keeps only its key's text and place.
+func (c *yamlConverter) key(node *yaml.Node) (key Value, err error) {
+	if node.Kind == yaml.ScalarNode && node.Anchor == "" {
+		c.written++
+		key.Span = c.locate(node)
+		key.Kind, key.Text = c.scalar(node)
+		return key, nil
+	}
+	converted, err := c.convert(node)
+	if err != nil {
+		return key, err
+	}
+	return *converted, nil
+}
+
 func (c *yamlConverter) members(node *yaml.Node) ([]Member, error) {
 	members := make([]Member, 0, len(node.Content)/2)
 	seen := map[string]bool{}
 	var merged []Member
 	for i := 0; i < len(node.Content); i += 2 {
-		key, err := c.convert(node.Content[i])
+		key, err := c.key(node.Content[i])
 		if err != nil {
 			return nil, err
 		}
@@ -150,14 +184,14 @@ func (c *yamlConverter) members(node *yaml.Node) ([]Member, error) {
 		case node.Content[i].ShortTag() == "!!merge":
 			for _, object := range value.oneOrMany() {
 				if object.Kind != Object {
-					return nil, faultAt(key, diag.T("<< takes an object or a list of objects", "<< 的值必须是对象或对象列表"))
+					return nil, faultAt(&key, diag.T("<< takes an object or a list of objects", "<< 的值必须是对象或对象列表"))
 				}
 				merged = append(merged, object.Members...)
 			}
 		case key.Kind == Array || key.Kind == Object:
-			return nil, faultAt(key, diag.T("a key must be text; put quotes around a value that starts with a bracket", "键必须是文本；以括号开头的值请加上引号"))
+			return nil, faultAt(&key, diag.T("a key must be text; put quotes around a value that starts with a bracket", "键必须是文本；以括号开头的值请加上引号"))
 		case seen[name]:
-			return nil, faultAt(key, diag.T("the key %q is given twice", "键 %q 出现了两次", name))
+			return nil, faultAt(&key, diag.T("the key %q is given twice", "键 %q 出现了两次", name))
 		default:
 			seen[name] = true
 			members = append(members, Member{name, value, key.Span})
