@@ -58,8 +58,8 @@ func (c *testCommand) Run(t *terminal) error {
 }
 
 func (c *testCommand) runAll(t *terminal, config app.Config) *suite.Report {
-	// Most of the heap stays live to the end, so the default of letting it double would waste memory.
-	defer heap.Grow(60)()
+	// What is loaded stays live until its case has run, so collecting early would waste time, and letting the heap double, memory.
+	defer heap.GrowFrom(44<<20, 40)()
 	suites, faults := suite.LoadAll(config.Suites)
 	total, ended, failed, drawn := 0, 0, 0, time.Now()
 	for _, s := range suites {
@@ -69,6 +69,7 @@ func (c *testCommand) runAll(t *terminal, config app.Config) *suite.Report {
 	defer bar.clear()
 	options := config.SuiteOptions("cli")
 	options.Filter, options.Update, options.Record, options.Live = c.Filter, c.Update, c.Record, c.Live
+	options.Once = true
 	options.OnCase = func(_ int, result *suite.CaseResult) {
 		if ended++; !result.Passed && !result.Skipped {
 			failed++

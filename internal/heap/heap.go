@@ -8,44 +8,63 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"sync"
 )
 
-// startGrowth makes the first heap 12 MB in place of 4.
-const startGrowth = 300
+const (
+	// runtimeFloor is the heap that the runtime lets be at 100 percent. It scales with the percentage.
+	runtimeFloor = 4 << 20
+	startFloor   = 12 << 20
+)
 
 var pace = struct {
 	sync.Mutex
-	percent  int
-	starting bool
+	floor, percent int
+	// watching means that the next collection will set the pace again.
+	watching bool
 }{percent: 100}
 
 // userSet means that GOGC decides.
 var userSet = os.Getenv("GOGC") != ""
 
-func init() {
+func init() { Grow(pace.percent) }
+
+// Grow lets the heap grow by percent between collections, from the first one on, until restore is called.
+func Grow(percent int) (restore func()) { return GrowFrom(0, percent) }
+
+// GrowFrom is [Grow] that also lets the heap reach floor bytes, however little of it is live.
+func GrowFrom(floor, percent int) (restore func()) {
+	pace.Lock()
+	defer pace.Unlock()
+	floorBefore, percentBefore := pace.floor, pace.percent
+	pace.floor, pace.percent = floor, percent
+	apply()
+	return func() { GrowFrom(floorBefore, percentBefore) }
+}
+
+// apply needs the lock. The runtime takes only a percentage, so a floor is worked out anew after each collection.
+func apply() {
 	if userSet {
 		return
 	}
-	pace.starting = true
-	debug.SetGCPercent(startGrowth)
-	// The first collection finds this pointer unreachable.
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live, floor := int(sample[0].Value.Uint64()), pace.floor
+	if live == 0 { // nothing has been collected yet
+		debug.SetGCPercent(max(floor, startFloor) / (runtimeFloor / 100))
+	} else {
+		debug.SetGCPercent(max(pace.percent, min(floor/(runtimeFloor/100), (floor-live)/(live/100))))
+	}
+	if pace.watching || live > 0 && floor == 0 {
+		return
+	}
+	pace.watching = true
+	// The next collection finds this pointer unreachable.
 	runtime.AddCleanup(new(*int), func(struct{}) {
 		pace.Lock()
 		defer pace.Unlock()
-		pace.starting = false
-		debug.SetGCPercent(pace.percent)
+		pace.watching = false
+		apply()
 	}, struct{}{})
-}
-
-// Grow lets the heap grow by percent between collections, from the first one on, until restore is called.
-func Grow(percent int) (restore func()) {
-	pace.Lock()
-	defer pace.Unlock()
-	before := pace.percent
-	pace.percent = percent
-	if !userSet && !pace.starting {
-		debug.SetGCPercent(percent)
-	}
-	return func() { Grow(before) }
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"tct/internal/diag"
+	"tct/internal/document"
 	"tct/internal/model"
 	"tct/internal/sandbox"
 )
@@ -25,6 +26,8 @@ type Options struct {
 	// Live lets the cases run that ask one of Models.
 	Live   bool
 	Models map[string]*model.Live
+	// Once says that the suite will not be used again, so that each case's memory can go as it ends.
+	Once bool
 	// Trigger names the door, for the traces.
 	Trigger string
 	// OnCase, if set, is told of each case as it ends, by one goroutine at a time. index counts the chosen cases.
@@ -97,8 +100,17 @@ func (s *Suite) Run(ctx context.Context, o Options) (results []*CaseResult, err 
 	if err != nil {
 		return nil, box.Secrets.MaskText(diag.From(err))
 	}
+	if o.Once && !o.Update && !o.Record { // saving needs the cases
+		s.forgetCases()
+	}
 	results = r.playAll(ctx, plays)
 	return results, errors.Join(r.snapshots.save(), r.record(results))
+}
+
+func (s *Suite) forgetCases() {
+	root := s.At.With("cases", nil)
+	root.Span = s.At.Span
+	s.Cases, s.At, s.file = nil, root, &document.File{Path: s.file.Path, Text: s.file.Text, Root: root}
 }
 
 func (s *Suite) sources(targets []string) []string {
