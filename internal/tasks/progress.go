@@ -16,6 +16,11 @@ const (
 	announcePause = 50 * time.Millisecond
 	recordPause   = time.Second
 
+	// Logs are stored in portions with a rest after each, so that a submission or a cancellation
+	// never waits behind those of a thousand tasks.
+	portionBytes = 128 << 10
+	portionPause = 50 * time.Millisecond
+
 	maxProgressBytes = 1 << 10
 )
 
@@ -67,34 +72,51 @@ func (q *Queue) announceProgress(context.Context) {
 
 // recordProgress stores progress so that it outlives a crash. A task's ending stores it in any case.
 func (q *Queue) recordProgress(ctx context.Context) {
-	changed := map[*entry]Task{}
+	var changed []*entry
 	q.mu.Lock()
 	for _, e := range q.running {
 		if e.unrecorded {
-			e.unrecorded = false
-			changed[e] = e.task
+			changed = append(changed, e)
 		}
 	}
 	q.mu.Unlock()
-	for e, task := range changed {
-		done := func(err error) {
-			if err != nil {
-				q.mu.Lock()
-				defer q.mu.Unlock()
-				e.unrecorded = true
-				q.toRecord.send()
-			}
+	portion := 0
+	for _, e := range changed {
+		if portion >= portionBytes {
+			pause(ctx, portionPause)
+			portion = 0
 		}
-		log, err := encodeLog(task.Log)
-		if err == nil {
-			err = q.db.Enqueue(ctx, store.Change{Size: len(log), Done: done, Apply: func(tx *store.Tx) error {
-				_, err := tx.Exec(`UPDATE tasks SET progress = ?, message = ?, log = ? WHERE seq = ? AND status = 'running'`,
-					task.Progress, task.Message, log, e.seq)
-				return err
-			}})
-		}
-		done(err)
+		portion += q.recordProgressOf(ctx, e)
 	}
+}
+
+// recordProgressOf queues the write of one task's progress, and returns the size of its log.
+func (q *Queue) recordProgressOf(ctx context.Context, e *entry) int {
+	q.mu.Lock()
+	e.unrecorded = false
+	task, removed := e.task, e.removed
+	q.mu.Unlock()
+	if task.Status != Running || removed {
+		return 0
+	}
+	done := func(err error) {
+		if err != nil {
+			q.mu.Lock()
+			defer q.mu.Unlock()
+			e.unrecorded = true
+			q.toRecord.send()
+		}
+	}
+	log, err := encodeLog(task.Log)
+	if err == nil {
+		err = q.db.Enqueue(ctx, store.Change{Size: len(log), Done: done, Apply: func(tx *store.Tx) error {
+			_, err := tx.Exec(`UPDATE tasks SET progress = ?, message = ?, log = ? WHERE seq = ? AND status = 'running'`,
+				task.Progress, task.Message, log, e.seq)
+			return err
+		}})
+	}
+	done(err)
+	return len(log)
 }
 
 func encodeLog(lines []Line) ([]byte, error) {
