@@ -38,7 +38,7 @@ func cutLists(text string, size int) (cuts []cut) {
 			list, indent = offset+depth, depth
 		case isItem && depth == indent && offset-last >= size:
 			cuts, last = append(cuts, cut{offset, list}), offset
-		case !isItem && !strings.Contains(" #\r\n", line[:1]):
+		case !isItem && !strings.ContainsAny(line[:1], " #\r\n"):
 			list = -1
 		}
 		offset += len(line)
