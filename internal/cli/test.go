@@ -59,7 +59,7 @@ func (c *testCommand) Run(t *terminal) error {
 
 func (c *testCommand) runAll(t *terminal, config app.Config) *suite.Report {
 	// What is loaded stays live until its case has run, so collecting early would waste time, and letting the heap double, memory.
-	defer heap.GrowFrom(48<<20, 35)()
+	defer heap.GrowFrom(48<<20, 20)()
 	suites, faults := suite.LoadAll(config.Suites)
 	total, ended, failed, drawn := 0, 0, 0, time.Now()
 	for _, s := range suites {
