@@ -73,11 +73,7 @@ func (a *App) scan() error {
 		Workers: config.Limits.Workers, WorkerIdle: config.Limits.WorkerIdle, Write: config.writable, Protect: config.protected(),
 	})
 	servers, serversErr := mcp.Scan(config.MCP, mcp.Options{MaxResult: int(config.Limits.Result), Confine: config.confineServer})
-	providers := slices.Concat(a.builtins, servers)
-	for _, each := range found {
-		providers = append(providers, registry.Provider(each))
-	}
-	a.Registry.Sync(providers)
+	a.Registry.Sync(slices.Concat(a.builtins, servers, found))
 	return errors.Join(err, serversErr)
 }
 

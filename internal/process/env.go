@@ -23,8 +23,8 @@ var secretName = regexp.MustCompile(`(?i)key|token|secret|password|authorization
 
 var reference = regexp.MustCompile(`\$\{\w+(:-[^}]*)?\}`)
 
-// Masking a shorter value would blank out ordinary text.
-const minSecretLength = 8
+// MinSecretLength is in characters. Masking a shorter value would blank out ordinary text.
+const MinSecretLength = 8
 
 // BaseEnv returns the part of this program's environment that any program needs.
 func BaseEnv() Env {
@@ -105,4 +105,4 @@ func (e Env) Expand(text string) (filled string, used Env, err error) {
 }
 
 // Maskable reports whether a value is long enough to count as a secret.
-func Maskable(value string) bool { return utf8.RuneCountInString(value) >= minSecretLength }
+func Maskable(value string) bool { return utf8.RuneCountInString(value) >= MinSecretLength }

@@ -106,6 +106,11 @@ func Fail(code string, message diag.Text) Output {
 	return Output{Failure: &Failure{Code: code, Message: message}}
 }
 
+// Cancelled returns the output of a call that was cancelled.
+func Cancelled() Output {
+	return Fail(CodeCancelled, diag.T("The call was cancelled.", "调用已取消。"))
+}
+
 // TooLarge returns the output of a call whose result passed limit bytes.
 func TooLarge(limit int) Output {
 	return Fail(CodeTooLarge, diag.T("The result is larger than %d bytes (limits.result). Ask for less.",

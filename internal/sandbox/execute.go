@@ -68,7 +68,7 @@ func (s *Sandbox) execute(ctx context.Context, method *registry.Method, request 
 			break
 		}
 		if !sleep(ctx, wait) {
-			result.settle(cancelled().Failure)
+			result.settle(registry.Cancelled().Failure)
 			break
 		}
 	}
@@ -106,10 +106,6 @@ func timedOut(name string, limit timeLimit) registry.Output {
 	return registry.Fail(registry.CodeTimeout, diag.T("%s did not finish within %s and was stopped (%s).", "%s 未在 %s 内完成，已被终止（%s）。", name, limit.Duration, limit.setting))
 }
 
-func cancelled() registry.Output {
-	return registry.Fail(registry.CodeCancelled, diag.T("The call was cancelled.", "调用已取消。"))
-}
-
 // checkOutput holds data to the schema that its method declares.
 func checkOutput(method *registry.Method, data jsontext.Value) *registry.Failure {
 	value, err := document.ParseJSON(string(data))
@@ -140,7 +136,7 @@ func attempt(ctx context.Context, run func(context.Context, registry.Call) regis
 		output = timedOut(call.Method.Name, limit)
 		output.Failure.Retryable = call.Method.ReadOnly // any other call may have had its effect
 	case ctx.Err() != nil:
-		output = cancelled()
+		output = registry.Cancelled()
 	case len(output.Data) > call.MaxOutput:
 		output = registry.TooLarge(call.MaxOutput)
 	case len(output.Data) == 0:

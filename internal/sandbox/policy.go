@@ -120,7 +120,7 @@ func (t terms) takeTurn(ctx context.Context, method *registry.Method, patient bo
 		turn.CancelAt(now)
 	}
 	if patient {
-		return cancelled().Failure
+		return registry.Cancelled().Failure
 	}
 	return &registry.Failure{Code: registry.CodeDenied, Retryable: true, RetryAfter: wait, Message: diag.T(
 		"%s is past its rate limit of %s. Try again in %s.", "%s 超过了速率限制 %s。请在 %s 后重试。",

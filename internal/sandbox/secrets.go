@@ -9,21 +9,18 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"tct/internal/diag"
 	"tct/internal/document"
+	"tct/internal/process"
 	"tct/internal/registry"
 	"tct/internal/schema"
 )
 
 // Masked stands in for a secret.
 const Masked = "[secret]"
-
-// Anything shorter would be masked in ordinary words.
-const minSecretLength = 8
 
 // Secrets are the values that must not be stored, shown or exported. The zero value has none.
 type Secrets struct {
@@ -35,7 +32,7 @@ type Secrets struct {
 
 // Add has a value masked from now on, also where it is quoted for JSON or a URL.
 func (s *Secrets) Add(value string) {
-	if utf8.RuneCountInString(value) < minSecretLength {
+	if !process.Maskable(value) {
 		return
 	}
 	s.mu.Lock()
@@ -50,7 +47,7 @@ func (s *Secrets) Add(value string) {
 	spellings := []string{value, quoted[1 : len(quoted)-1], url.QueryEscape(value), url.PathEscape(value)}
 	// A log is masked line by line.
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= minSecretLength {
+		if line = strings.TrimSpace(line); len(line) >= process.MinSecretLength {
 			spellings = append(spellings, line)
 		}
 	}
@@ -87,11 +84,11 @@ const ellipsis = "…"
 func maskCut(text, secret string) string {
 	var masked strings.Builder
 	for {
-		before, _, found := strings.Cut(text, secret[:minSecretLength])
+		before, _, found := strings.Cut(text, secret[:process.MinSecretLength])
 		if !found {
 			return masked.String() + text
 		}
-		rest, shared := text[len(before):], minSecretLength
+		rest, shared := text[len(before):], process.MinSecretLength
 		for shared < min(len(rest), len(secret)) && rest[shared] == secret[shared] {
 			shared++
 		}
@@ -143,7 +140,7 @@ func (s *Secrets) MaskJSON(raw jsontext.Value) jsontext.Value {
 		if err != nil {
 			break
 		}
-		if len(scalar) < minSecretLength {
+		if len(scalar) < process.MinSecretLength {
 			continue
 		}
 		text := []byte(scalar)

@@ -88,13 +88,13 @@ func (s *Sandbox) awaitTask(ctx context.Context, receipt *Result, limit time.Dur
 	switch {
 	case waiting.Err() != nil:
 		_, _ = queue.Cancel(context.WithoutCancel(ctx), receipt.TaskID) // it may have just ended
-		if receipt.settle(cancelled().Failure); ctx.Err() == nil {
+		if receipt.settle(registry.Cancelled().Failure); ctx.Err() == nil {
 			receipt.settle(timedOut(receipt.Name, timeLimit{limit, "timeout"}).Failure)
 		}
 	case err != nil:
 		return nil, err
 	case task.Result.Kind() != '{':
-		receipt.settle(cancelled().Failure)
+		receipt.settle(registry.Cancelled().Failure)
 	default:
 		ended, err := DecodeResult(task.Result)
 		ended.TaskID, ended.Coercions = receipt.TaskID, receipt.Coercions

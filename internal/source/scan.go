@@ -35,13 +35,6 @@ type Options struct {
 	Protect []string
 }
 
-// Found is a source that a path holds, not yet made.
-type Found struct {
-	// Key is the kind and the absolute path, and tells the same source across scans.
-	Key  string
-	Open func() registry.Source
-}
-
 // A kind is one sort of source that a path can hold.
 type kind struct {
 	name string
@@ -99,11 +92,12 @@ var (
 
 // Scan finds the sources in paths, in order and each once. A path is a tool folder, a file of
 // definitions, or a folder that holds either. What was found is returned even with an error.
-func Scan(paths []string, o Options) ([]Found, error) {
+// Each key is the kind and the absolute path.
+func Scan(paths []string, o Options) ([]registry.Provider, error) {
 	places, _, err := survey(paths)
-	found := make([]Found, len(places))
+	found := make([]registry.Provider, len(places))
 	for i, p := range places {
-		found[i] = Found{Key: p.key(), Open: func() registry.Source { return p.kind.open(p.path, o) }}
+		found[i] = registry.Provider{Key: p.key(), Open: func() registry.Source { return p.kind.open(p.path, o) }}
 	}
 	return found, err
 }

@@ -71,7 +71,7 @@ func failed(err error, maxOutput int) registry.Output {
 	case errors.Is(err, context.DeadlineExceeded):
 		return registry.Fail(registry.CodeTimeout, diag.T("The call ran out of time.", "调用超时。"))
 	case errors.Is(err, context.Canceled):
-		return registry.Fail(registry.CodeCancelled, diag.T("The call was cancelled.", "调用已取消。"))
+		return registry.Cancelled()
 	default:
 		return registry.Fail(registry.CodeToolError, diag.From(err))
 	}

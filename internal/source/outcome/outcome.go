@@ -117,5 +117,5 @@ func Stopped(ctx context.Context) registry.Output {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return registry.Fail(registry.CodeTimeout, diag.T("The tool ran out of time and was stopped.", "工具超时，已被停止。"))
 	}
-	return registry.Fail(registry.CodeCancelled, diag.T("The call was cancelled.", "调用已取消。"))
+	return registry.Cancelled()
 }
